@@ -1,0 +1,1 @@
+"""Tells whether protobuf and FlatBuffers runtimes agree on the bytes."""

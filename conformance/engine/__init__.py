@@ -1,0 +1,1 @@
+"""Plans, runs, judges and shrinks cases. It knows the Format protocol, and no format."""

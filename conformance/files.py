@@ -1,0 +1,67 @@
+"""Reading and writing users' files, and where our own lie."""
+
+import os
+import shutil
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from conformance.model.errors import ConformanceError
+
+MAX_FILE_BYTES = 2**31 - 1
+"""Neither format can hold more."""
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise ConformanceError(f"{path}: larger than the limit of 2 GiB")
+        return path.read_bytes()
+    except OSError as error:
+        raise ConformanceError(f"{path}: {error.strerror}") from None
+
+
+def read_text(path: Path) -> str:
+    try:
+        return read_bytes(path).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise ConformanceError(f"{path}: not UTF-8 text (at byte {error.start}); save it as UTF-8") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise ConformanceError(f"{path}: not valid TOML: {error}") from None
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Leaves the old file or the new one, whatever happens on the way."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)  # A pipe or a device cannot be replaced.
+            return
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+        try:
+            draft.write_bytes(data)
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise ConformanceError(f"{path}: cannot write: {error.strerror}") from None
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("CONFORMANCE_CACHE") or user_cache_path("conformance")).absolute()
+
+
+def bundled(name: str) -> Path:
+    """`golden` or `runners`: inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).resolve().parent
+    return package / name if (package / name).is_dir() else package.parent / name

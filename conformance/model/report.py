@@ -1,0 +1,188 @@
+"""The outcome of a run: what was checked, what was found, and whether the gate passes."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from conformance.model.verdicts import Span, Verdict
+
+
+@dataclass(slots=True)
+class Result:
+    """The tally of one check, on one type, on one runner. The reference's name is `protoc` or `flatc`."""
+
+    suite: str
+    type: str
+    runner: str
+    """`go`, or `go@1.36.0` where a version was asked for."""
+    check: str
+    bytes: int = 0
+    verdicts: Counter[Verdict] = field(default_factory=Counter)
+    """Each case counts once, under its worst verdict."""
+    skips: Counter[str] = field(default_factory=Counter)
+    """Skipped cases by reason."""
+    outputs: dict[str, str] = field(default_factory=dict)
+    """For drift: the name of a case, or of a range of them, to `CHECKSUM CAUSE...` of what was written."""
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        return self.suite, self.type, self.runner, self.check
+
+    @property
+    def cases(self) -> int:
+        return self.verdicts.total()
+
+    @property
+    def skipped(self) -> int:
+        return self.skips.total()
+
+    def absorb(self, other: "Result") -> None:
+        self.bytes += other.bytes
+        self.verdicts.update(other.verdicts)
+        self.skips.update(other.skips)
+        self.outputs.update(other.outputs)
+
+
+@dataclass(slots=True)
+class Finding:
+    """One cause, on one kind of field, on one runner, in one suite; with its smallest case."""
+
+    suite: str
+    runner: str
+    verdict: Verdict
+    cause: str
+    kind: str
+    type: str
+    check: str
+    case: str
+    """The name of the case that the smallest one was cut from."""
+    path: str
+    detail: str
+    input: bytes
+    argument: bytes = b""
+    expected: bytes = b""
+    actual: bytes = b""
+    types: Counter[str] = field(default_factory=Counter)
+    """How many cases of each type showed it."""
+    goldens: set[str] = field(default_factory=set)
+    """The golden cases that showed it."""
+    value: str = ""
+    """The smallest case as text."""
+    expected_spans: list[Span] = field(default_factory=list)
+    actual_spans: list[Span] = field(default_factory=list)
+    replay: str = ""
+    """The command that runs the smallest case again."""
+    reason: str = ""
+    """Why the runtime does this, where that is known."""
+    accepted: bool = False
+    """Whether the baseline lists it."""
+
+    @property
+    def key(self) -> tuple[str, str, Verdict, str, str]:
+        return self.suite, self.runner, self.verdict, self.cause, self.kind
+
+    @property
+    def id(self) -> str:
+        return hashlib.sha256("\0".join(self.key).encode()).hexdigest()[:10]
+
+    @property
+    def count(self) -> int:
+        return self.types.total()
+
+    @property
+    def size(self) -> tuple[int, bytes, bytes, str, str, str]:
+        """Smaller is simpler. The order is total, so the same case wins however a run was split."""
+        length = len(self.input) + len(self.argument)
+        return length, self.input, self.argument, self.type, self.check, self.case
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Problem:
+    """Something wrong that is no runtime's doing: a stale golden or baseline entry, a failed build."""
+
+    suite: str
+    subject: str
+    """The golden case or the runner."""
+    message: str
+    fatal: bool = False
+    """A part of the run could not take place: exit status 2."""
+
+
+@dataclass(slots=True)
+class Coverage:
+    fields: set[str] = field(default_factory=set)
+    exercised: set[str] = field(default_factory=set)
+
+
+@dataclass(slots=True)
+class Report:
+    seed: int = 0
+    exact: bool = False
+    shards: list[tuple[int, int]] = field(default_factory=list)
+    """The parts (I, N) of a split run that this report holds; empty for a whole run."""
+    seconds: float = 0.0
+    versions: dict[str, str] = field(default_factory=dict)
+    """Of compilers and runners, by the names that results use."""
+    results: list[Result] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    coverage: dict[str, Coverage] = field(default_factory=dict)
+    """By suite."""
+    notes: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """How many cases gave each (suite, text)."""
+
+    def fails(self, finding: Finding) -> bool:
+        return finding.verdict.fails(self.exact) and not finding.accepted
+
+    @property
+    def failures(self) -> list[Finding]:
+        return [finding for finding in self.findings if self.fails(finding)]
+
+    @property
+    def exit_status(self) -> int:
+        if any(problem.fatal for problem in self.problems):
+            return 2
+        return 1 if self.problems or self.failures else 0
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_status == 0
+
+
+def combine(parts: Iterable[Report]) -> Report:
+    """Adds up the parts of one run, taking them apart as it goes. Their order does not matter."""
+    whole = Report()
+    results: dict[tuple[str, ...], Result] = {}
+    findings: dict[tuple[str, ...], Finding] = {}
+    problems: set[Problem] = set()
+    for part in parts:
+        whole.seed, whole.exact = part.seed, part.exact
+        whole.shards = sorted(whole.shards + part.shards)
+        whole.seconds += part.seconds
+        whole.versions |= part.versions
+        whole.notes.update(part.notes)
+        problems.update(part.problems)
+        for result in part.results:
+            if (earlier := results.setdefault(result.key, result)) is not result:
+                earlier.absorb(result)
+        for finding in part.findings:
+            add_finding(findings, finding)
+        for suite, coverage in part.coverage.items():
+            total = whole.coverage.setdefault(suite, Coverage())
+            total.fields |= coverage.fields
+            total.exercised |= coverage.exercised
+    whole.results = [results[key] for key in sorted(results)]
+    whole.findings = [findings[key] for key in sorted(findings)]
+    whole.problems = sorted(problems)
+    return whole
+
+
+def add_finding(findings: dict[tuple[str, ...], Finding], finding: Finding) -> None:
+    """Joins a finding with the one of the same cause, if any; the smaller case stays."""
+    earlier = findings.setdefault(finding.key, finding)
+    if earlier is not finding:
+        kept, other = (finding, earlier) if finding.size < earlier.size else (earlier, finding)
+        kept.types.update(other.types)
+        kept.goldens |= other.goldens
+        findings[finding.key] = kept

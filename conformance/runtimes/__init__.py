@@ -1,0 +1,1 @@
+"""Real compilers and runtimes: installing them, building runners, and talking to those."""

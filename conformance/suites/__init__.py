@@ -1,0 +1,1 @@
+"""Suites, their golden cases, and baselines."""
