@@ -1,0 +1,53 @@
+"""Folders in the user's cache that are made once, however many processes want them or die trying."""
+
+import hashlib
+import json
+import logging
+import re
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from conformance.files import cache_folder, write_atomically
+from conformance.model.errors import ConformanceError
+
+log = logging.getLogger("conformance")
+
+_RECEIPT = ".conformance-receipt.json"
+
+
+def place(kind: str, title: str, key: object) -> Path:
+    """The folder for a thing that `key`, plain data, fully describes. The title is for people."""
+    digest = hashlib.sha256(json.dumps(key, sort_keys=True, default=str).encode()).hexdigest()
+    readable = re.sub(r"[^A-Za-z0-9.]+", "-", title)[:48]
+    return cache_folder() / kind / f"{readable}-{digest[:16]}"
+
+
+def once(folder: Path, make: Callable[[], object]) -> Any:
+    """The plain data that `make` returned when it filled the folder, now or in an earlier run.
+
+    Toolchains remember where they were put, so the folder is filled in place. The receipt is written last,
+    and a folder without one is the debris of an attempt that failed.
+    """
+    receipt = folder / _RECEIPT
+    try:
+        if not receipt.exists():
+            _fill(folder, make)
+        return json.loads(receipt.read_bytes())
+    except OSError as error:
+        raise ConformanceError(
+            f"{error.filename or folder}: {error.strerror}; CONFORMANCE_CACHE can name another cache folder"
+        ) from None
+
+
+def _fill(folder: Path, make: Callable[[], object]) -> None:
+    from filelock import FileLock
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{folder}.lock"):
+        if not (folder / _RECEIPT).exists():
+            if folder.exists():
+                shutil.rmtree(folder)
+            folder.mkdir()
+            write_atomically(folder / _RECEIPT, json.dumps(make()).encode())
