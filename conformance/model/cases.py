@@ -15,11 +15,13 @@ class Check:
     operation: str = ROUNDTRIP
     """What the runner is asked to do. A runner without it gets a counted skip."""
     every: int = 1
-    """One case is derived from every so many generated ones. Sweep cases always get one."""
+    """One case is derived from every so many generated ones, and from each of the first few."""
     referenced: bool = False
     """Python's result is held to the compiler's."""
     predicted: bool = False
     """A runner's output is held to its dialect."""
+    controlled: bool = False
+    """A loss that a plain round trip of the value lacks is put down to what `Probes.blame` names."""
     on_request: bool = False
     """Runs only when a suite or a flag turns it on."""
 

@@ -34,8 +34,8 @@ class Probes(Protocol):
     def checks(self) -> Sequence[Check]:
         """The checks whose cases are derived from generated ones."""
 
-    def derive(self, check: Check, source: Case, index: int, choices: Choices) -> Case | None:
-        """A case of `check` from a generated case, or None if this value offers none.
+    def derive(self, check: Check, source: Case, index: int, choices: Choices) -> Case | Skip | None:
+        """A case of `check` from a generated case: None if this value offers none.
 
         `index` counts the type's cases of this check, so that variants can take turns.
         """
@@ -116,6 +116,9 @@ class Schema(Protocol):
     def annotate(self, type_name: str, data: bytes) -> Iterator[Span]:
         """Raises MalformedError."""
 
+    def focus(self, types: Sequence[str]) -> None:
+        """Names the types that will be checked, so that their sweeps can share out the others they reach."""
+
     def sweep_length(self, type_name: str) -> int:
         """How many generated cases it takes to reach every field, member and edge value."""
 
@@ -123,7 +126,7 @@ class Schema(Protocol):
         """A value: step `index` of the sweep while that lasts, otherwise a random one."""
 
     def fields(self, type_name: str) -> Collection[str]:
-        """The full names of the type's own fields, and of its structs' and union members, that can be set."""
+        """The full names of the fields that this type's sweep should reach."""
 
     def fields_in(self, type_name: str, value: Any) -> Collection[str]:
         """The full names of the fields that a value sets, at any depth."""
