@@ -1,0 +1,59 @@
+"""One self-contained page: no script, and nothing to fetch."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from conformance.model.report import Report
+from conformance.model.verdicts import Span
+from conformance.reports import summary
+from conformance.reports.contrast import Excerpt, contrast
+from conformance.reports.finding_text import facts, headline
+from conformance.reports.matrix import State, matrices
+from conformance.reports.wording import clipped, counted, printable
+
+_MOST_BYTES = 256
+
+
+def render(report: Report) -> str:
+    environment = Environment(
+        loader=PackageLoader("conformance.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"name": printable, "text": _text, "counted": counted, "in_window": _in_window}
+    return environment.get_template("report.html").render(
+        report=report,
+        summary=summary,
+        states=list(State),
+        matrices=matrices(report, by_type=True),
+        findings=sorted(report.findings, key=lambda each: (not report.fails(each), not each.accepted)),
+        headline=headline,
+        facts=facts,
+        contrast=lambda finding: contrast(finding, _MOST_BYTES),
+    )
+
+
+class _Line(NamedTuple):
+    offsets: range
+    path: str
+    meaning: str
+
+
+def _text(text: str) -> str:
+    return "\n".join(clipped(text, most=200, width=2000))
+
+
+def _in_window(spans: Sequence[Span], excerpt: Excerpt) -> Iterator[_Line]:
+    """A line per span of the excerpt. Bytes that no span names, such as malformed ones, get a line too."""
+    at, stop = excerpt.window.start, excerpt.window.stop
+    for span in [*spans, Span(stop, stop, "", "")]:
+        for end, path, meaning in [(span.start, "", ""), (span.end, span.path, span.meaning)]:
+            if offsets := range(at, min(end, stop)):
+                yield _Line(offsets, path, meaning)
+                at = offsets.stop
+        if at >= stop:
+            return

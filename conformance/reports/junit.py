@@ -1,0 +1,59 @@
+"""JUnit XML: a test suite per suite, with a test per type and runner, and one per problem."""
+
+from collections import defaultdict
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from conformance.model.report import Problem, Report
+from conformance.reports.finding_text import describe, headline
+from conformance.reports.matrix import Cell, State, rows
+from conformance.reports.wording import clipped, counted, listed, printable
+
+
+def render(report: Report) -> str:
+    tests = defaultdict(list)
+    descriptions = {finding.key: describe(finding) for finding in report.failures}
+    for row in rows(report, by_type=True):
+        for runner, cell in sorted(row.cells.items()):
+            test = _test(f"{row.suite}.{row.type}", runner)
+            _add_outcome(test, cell, "\n\n".join(descriptions[finding.key] for finding in cell.failures))
+            tests[row.suite].append(test)
+    for problem in report.problems:
+        tests[problem.suite or "conformance"].append(_problem_test(problem))
+    root = Element("testsuites", name="conformance", time=f"{report.seconds:.3f}")
+    for name, members in tests.items():
+        SubElement(root, "testsuite", name=printable(name)).extend(members)
+    for group in [root, *root]:
+        for attribute, tag in [
+            ("tests", "testcase"),
+            ("failures", "failure"),
+            ("errors", "error"),
+            ("skipped",) * 2,
+        ]:
+            group.set(attribute, str(len(group.findall(f".//{tag}"))))
+    indent(root)
+    return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _test(classname: str, name: str) -> Element:
+    return Element("testcase", classname=printable(classname), name=printable(name))
+
+
+def _add_outcome(test: Element, cell: Cell, description: str) -> None:
+    if cell.failures:
+        message = listed(dict.fromkeys(map(headline, cell.failures)))
+        SubElement(test, "failure", message=printable(message), type=cell.word.lower()).text = description
+    elif cell.state is State.SKIPPED:
+        SubElement(test, "skipped", message=printable(listed(cell.skips)))
+    tally = [f"{counted(count, 'case')} {verdict}" for verdict, count in cell.verdicts.items()]
+    tally += [f"{counted(count, 'case')} skipped: {reason}" for reason, count in cell.skips.items()]
+    tally += [f"accepted: {headline(finding)}" for finding in cell.findings if finding.accepted]
+    SubElement(test, "system-out").text = "\n".join(map(printable, tally))
+
+
+def _problem_test(problem: Problem) -> Element:
+    test = _test(problem.suite or "conformance", problem.subject)
+    lines = clipped(problem.message, most=200, width=2000)
+    SubElement(test, "error" if problem.fatal else "failure", message="".join(lines[:1])).text = "\n".join(
+        lines
+    )
+    return test

@@ -1,0 +1,59 @@
+"""Puts the shards of one run together again."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import count, islice
+
+from conformance.model.errors import ConformanceError
+from conformance.model.report import Problem, Report, combine
+
+_SUBJECT = "shards"
+
+
+def merge(reports: Sequence[Report], names: Sequence[object]) -> Report:
+    """`names` are the reports' files, for messages. As with `combine`, the parts are used up."""
+    if len(reports) > 1:
+        _check_one_run(reports, [str(name) for name in names])
+    # A report that was merged before may lack a shard that has now come.
+    whole = combine(
+        replace(
+            report,
+            problems=[each for each in report.problems if (each.suite, each.subject) != ("", _SUBJECT)],
+        )
+        for report in reports
+    )
+    if not whole.shards:
+        return whole
+    total = whole.shards[0][1]
+    present = {index for index, _ in whole.shards}
+    if missing := total - len(present):
+        absent = islice((f"{index}/{total}" for index in count(1) if index not in present), min(missing, 8))
+        message = f"{missing} of {total} missing: {', '.join(absent)}{', ...' if missing > 8 else ''}"
+        whole.problems.append(Problem("", _SUBJECT, message, fatal=True))
+    else:
+        whole.shards = []
+    return whole
+
+
+def _check_one_run(reports: Sequence[Report], names: Sequence[str]) -> None:
+    settings: dict[str, tuple[object, str]] = {}
+    holders: dict[tuple[int, int], str] = {}
+    for report, name in zip(reports, names, strict=True):
+        if not report.shards:
+            raise ConformanceError(f"{name}: a whole run, not a shard; to compare two runs, use --against")
+        own = {
+            "seed": report.seed,
+            "--exact": "on" if report.exact else "off",
+            "number of shards": report.shards[0][1],
+            **{f"version of {runner}": version for runner, version in report.versions.items()},
+        }
+        for setting, value in own.items():
+            earlier, other = settings.setdefault(setting, (value, name))
+            if earlier != value:
+                raise ConformanceError(
+                    f"{name}: not from the same run as {other}: {setting} is {value} here and {earlier} there"
+                )
+        for index, total in report.shards:
+            if (index, total) in holders:
+                raise ConformanceError(f"{name}: shard {index}/{total} is already in {holders[index, total]}")
+            holders[index, total] = name

@@ -1,0 +1,153 @@
+"""Reports for a terminal. Users' text is only ever put into `Text`, which reads no markup."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from conformance.model.report import Report
+from conformance.model.verdicts import Difference, Span, Verdict, worst
+from conformance.reports import summary
+from conformance.reports.drift import Drift
+from conformance.reports.finding_text import describe, finding_lines
+from conformance.reports.matrix import Matrix, Row, State, overview
+from conformance.reports.wording import clipped, counted, printable
+
+__all__ = ["describe", "show", "show_differences", "show_drift", "show_spans"]
+
+_MARKS = {
+    State.IDENTICAL: "=",
+    State.EQUIVALENT: "~",
+    State.ACCEPTED: "a",
+    State.FAILED: "X",
+    State.SKIPPED: "-",
+}
+_STYLES = {
+    State.IDENTICAL: "green",
+    State.EQUIVALENT: "cyan",
+    State.ACCEPTED: "yellow",
+    State.FAILED: "bold red",
+    State.SKIPPED: "dim",
+}
+_GAP = "  "
+_SPAN_BYTES_PER_LINE = 12
+_MOST_SPAN_BYTES = 4 * _SPAN_BYTES_PER_LINE
+
+
+def show(report: Report, console: Console, verbose: bool = False) -> None:
+    """`verbose` folds nothing: every finding is shown in full, also those that pass."""
+    blocks = [_matrix_lines(report, matrix, console.width) for matrix in overview(report)]
+    blocks += [_section_lines(section) for section in summary.sections(report, brief=not verbose)]
+    if verbose:
+        for finding in sorted(report.findings, key=report.fails):
+            blocks.append(finding_lines(finding, style="red" if report.fails(finding) else "yellow"))
+    else:
+        blocks += [finding_lines(first, rest) for first, *rest in summary.by_cause(report.failures)]
+    ending = [Text(printable(summary.versions(report)), "dim")] if report.versions else []
+    _print(console, [*blocks, [*ending, _outcome(summary.outcome(report), report.passed)]])
+
+
+def show_drift(drift: Drift, console: Console) -> None:
+    blocks = [_section_lines(section) for section in drift.sections]
+    _print(console, [*blocks, [_outcome(drift.outcome, drift.exit_status == 0)]])
+
+
+def show_differences(differences: Sequence[Difference], console: Console) -> None:
+    """The verdict, then a line per difference, the worst first."""
+    ranked = sorted(differences, key=lambda difference: -list(Verdict).index(difference.verdict))
+    table = [
+        [
+            Text(printable(difference.cause), _verdict_style(difference.verdict)),
+            Text(printable(difference.path or "(whole value)")),
+            Text(printable(difference.detail)),
+        ]
+        for difference in ranked
+    ]
+    verdict = worst(difference.verdict for difference in differences)
+    _print(console, [[Text(verdict, _verdict_style(verdict)), *_aligned(table, indent=_GAP)]])
+
+
+def show_spans(data: bytes, spans: Iterable[Span], console: Console) -> None:
+    """Bytes beside their field paths. There may be millions of lines, so they go straight to the file."""
+    digits = len(str(len(data)))
+    hex_width = 3 * _SPAN_BYTES_PER_LINE - 1
+    write = console.file.write
+    for start, end, path, meaning in spans:
+        label = printable(f"{path}  {meaning}" if path else meaning)
+        shown = min(end, start + _MOST_SPAN_BYTES)
+        for at in range(start, shown, _SPAN_BYTES_PER_LINE):
+            digest = data[at : min(at + _SPAN_BYTES_PER_LINE, end)].hex(" ")
+            write(f"{at:>{digits}}  {digest:<{hex_width}}  {label}".rstrip() + "\n")
+            label = ""
+        if shown < end:
+            write(f"{shown:>{digits}}  ... {counted(end - shown, 'more byte')}\n")
+
+
+def _print(console: Console, blocks: Iterable[Iterable[Text]]) -> None:
+    """Long lines are left to the terminal to wrap, so that a command can be copied whole."""
+    console.print(Text("\n\n").join(Text("\n").join(block) for block in blocks), soft_wrap=True)
+
+
+def _outcome(line: str, passed: bool) -> Text:
+    return Text(line, "bold green" if passed else "bold red")
+
+
+def _verdict_style(verdict: Verdict) -> str:
+    return _STYLES[State.FAILED if verdict.fails() else State(verdict)]
+
+
+def _aligned(table: Sequence[Sequence[Text]], indent: str = "") -> Iterator[Text]:
+    widths = [max(text.cell_len for text in column) for column in zip(*table, strict=True)]
+    for row in table:
+        line = Text(indent)
+        for text, width in zip(row, widths, strict=True):
+            line.append_text(text).append(" " * (width - text.cell_len) + _GAP)
+        line.rstrip()
+        yield line
+
+
+def _section_lines(section: summary.Section) -> Iterator[Text]:
+    yield Text(printable(section.title), "bold")
+    table = []
+    for *first, last in section.rows:
+        for line in clipped(last, most=40, width=2000) or [""]:
+            table.append([Text(printable(text)) for text in first] + [Text(line)])
+            first = [""] * len(first)
+    yield from _aligned(table, indent=_GAP)
+
+
+def _matrix_lines(report: Report, matrix: Matrix, width: int) -> Iterator[Text]:
+    """A word per cell if that fits. Otherwise a mark, under runner names that are set like stairs."""
+    first = matrix.rows[0]
+    runners = [printable(runner) for runner in matrix.runners]
+    corner = Text(printable(first.suite) if first.type else "", "bold")
+    head = [corner, Text("  cases", "dim"), Text("" if first.type else "fields", "dim")]
+    body = [_row_texts(report, row, matrix.runners, marks=False) for row in matrix.rows]
+    lines = list(_aligned([[*head, *(Text(runner, "bold") for runner in runners)], *body]))
+    if max(line.cell_len for line in lines) > width:
+        body = [_row_texts(report, row, matrix.runners, marks=True) for row in matrix.rows]
+        lines = list(_aligned([[*head, *(Text("|", "dim") for _ in runners)], *body]))
+        margin = " " * cell_len(lines[0].plain.removesuffix(_GAP.join("|" * len(runners))))
+        for step, runner in enumerate(runners):
+            yield Text.assemble(margin, (f"|{_GAP}" * step, "dim"), (runner, "bold"))
+        states = {cell.state for row in matrix.rows for cell in row.cells.values()}
+        legend = (Text(f"{_MARKS[state]} {state}", _STYLES[state]) for state in State if state in states)
+        lines.append(Text(_GAP).join(legend))
+    yield from lines
+    if first.type and (fields := summary.exercised(report, first.suite)):
+        yield Text(f"{fields} fields exercised", "dim")
+
+
+def _row_texts(report: Report, row: Row, runners: Sequence[str], marks: bool) -> list[Text]:
+    texts = [
+        Text(printable(row.type or row.suite)),
+        Text(f"{row.cases:>7,}"),
+        Text("" if row.type else summary.exercised(report, row.suite)),
+    ]
+    for runner in runners:
+        cell = row.cells.get(runner)
+        texts.append(
+            Text(_MARKS[cell.state] if marks else cell.word, _STYLES[cell.state]) if cell else Text()
+        )
+    return texts
