@@ -35,7 +35,7 @@ class Cell:
             return State.ACCEPTED
         if not self.verdicts.total() and not self.findings:
             return State.SKIPPED
-        return State.IDENTICAL if self.worst is Verdict.IDENTICAL else State.EQUIVALENT
+        return State.FAILED if self.worst.fails() else State(self.worst)
 
     @property
     def worst(self) -> Verdict:
@@ -44,7 +44,9 @@ class Cell:
     @property
     def word(self) -> str:
         """The state, or in capitals the verdict that fails."""
-        return worst(finding.verdict for finding in self.failures).upper() if self.failures else self.state
+        if self.state is not State.FAILED:
+            return self.state
+        return worst([finding.verdict for finding in self.failures] or [self.worst]).upper()
 
 
 class Row(NamedTuple):

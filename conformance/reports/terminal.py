@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
@@ -11,7 +10,7 @@ from conformance.model.verdicts import Difference, Span, Verdict, worst
 from conformance.reports import summary
 from conformance.reports.drift import Drift
 from conformance.reports.finding_text import describe, finding_lines
-from conformance.reports.matrix import Matrix, Row, State, overview
+from conformance.reports.matrix import Matrix, State, overview
 from conformance.reports.wording import clipped, counted, printable
 
 __all__ = ["describe", "show", "show_differences", "show_drift", "show_spans"]
@@ -118,36 +117,40 @@ def _section_lines(section: summary.Section) -> Iterator[Text]:
 
 
 def _matrix_lines(report: Report, matrix: Matrix, width: int) -> Iterator[Text]:
-    """A word per cell if that fits. Otherwise a mark, under runner names that are set like stairs."""
+    """A word per cell if that fits, otherwise a mark."""
     first = matrix.rows[0]
-    runners = [printable(runner) for runner in matrix.runners]
     corner = Text(printable(first.suite) if first.type else "", "bold")
-    head = [corner, Text("  cases", "dim"), Text("" if first.type else "fields", "dim")]
-    body = [_row_texts(report, row, matrix.runners, marks=False) for row in matrix.rows]
-    lines = list(_aligned([[*head, *(Text(runner, "bold") for runner in runners)], *body]))
-    if max(line.cell_len for line in lines) > width:
-        body = [_row_texts(report, row, matrix.runners, marks=True) for row in matrix.rows]
-        lines = list(_aligned([[*head, *(Text("|", "dim") for _ in runners)], *body]))
-        margin = " " * cell_len(lines[0].plain.removesuffix(_GAP.join("|" * len(runners))))
-        for step, runner in enumerate(runners):
-            yield Text.assemble(margin, (f"|{_GAP}" * step, "dim"), (runner, "bold"))
-        states = {cell.state for row in matrix.rows for cell in row.cells.values()}
-        legend = (Text(f"{_MARKS[state]} {state}", _STYLES[state]) for state in State if state in states)
-        lines.append(Text(_GAP).join(legend))
-    yield from lines
+    labels = [[corner, Text("  cases", "dim"), Text("" if first.type else "fields", "dim")]]
+    for row in matrix.rows:
+        fields = "" if row.type else summary.exercised(report, row.suite)
+        labels.append([Text(printable(row.type or row.suite)), Text(f"{row.cases:>7,}"), Text(fields)])
+    lines = _with_words(matrix, labels)
+    yield from lines if max(line.cell_len for line in lines) <= width else _with_marks(matrix, labels)
     if first.type and (fields := summary.exercised(report, first.suite)):
         yield Text(f"{fields} fields exercised", "dim")
 
 
-def _row_texts(report: Report, row: Row, runners: Sequence[str], marks: bool) -> list[Text]:
-    texts = [
-        Text(printable(row.type or row.suite)),
-        Text(f"{row.cases:>7,}"),
-        Text("" if row.type else summary.exercised(report, row.suite)),
-    ]
-    for runner in runners:
-        cell = row.cells.get(runner)
-        texts.append(
-            Text(_MARKS[cell.state] if marks else cell.word, _STYLES[cell.state]) if cell else Text()
-        )
-    return texts
+def _with_words(matrix: Matrix, labels: list[list[Text]]) -> list[Text]:
+    table = [[Text(printable(runner), "bold") for runner in matrix.runners]]
+    for row in matrix.rows:
+        cells = map(row.cells.get, matrix.runners)
+        table.append([Text(cell.word, _STYLES[cell.state]) if cell else Text() for cell in cells])
+    return list(_aligned([label + words for label, words in zip(labels, table, strict=True)]))
+
+
+def _with_marks(matrix: Matrix, labels: list[list[Text]]) -> Iterator[Text]:
+    """The runners' names are set like stairs above their columns."""
+    strips = [Text(" ".join("|" * len(matrix.runners)), "dim")]
+    for row in matrix.rows:
+        cells = map(row.cells.get, matrix.runners)
+        marks = (Text(_MARKS[cell.state], _STYLES[cell.state]) if cell else Text(" ") for cell in cells)
+        strips.append(Text(" ").join(marks))
+    lines = list(_aligned([[*label, strip] for label, strip in zip(labels, strips, strict=True)]))
+    margin = " " * (lines[0].cell_len - strips[0].cell_len)
+    for step, runner in enumerate(matrix.runners):
+        yield Text.assemble(margin, ("| " * step, "dim"), (printable(runner), "bold"))
+    yield from lines
+    states = {cell.state for row in matrix.rows for cell in row.cells.values()}
+    yield Text(_GAP).join(
+        Text(f"{_MARKS[state]} {state}", _STYLES[state]) for state in State if state in states
+    )

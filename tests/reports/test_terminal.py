@@ -97,9 +97,9 @@ def test_many_runners_fit_a_narrow_screen_and_formats_stay_apart(printed):
     ]
     results[2].verdicts = Counter([Verdict.EQUIVALENT])
 
-    lines = printed(show, Report(results=results), width=110).splitlines()
+    lines = printed(show, Report(results=results)).splitlines()
 
-    assert max(map(len, lines)) <= 110
+    assert max(map(len, lines)) <= 100
     assert lines[2].index("protobuf-runner@11") == next(line for line in lines if "profiled" in line).index(
         "~"
     )
