@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.19)
+project(runner CXX)
+
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF) # They define macros such as `linux`, which schemas use as names.
+add_compile_definitions(NDEBUG) # As in the library.
+add_compile_options(-w -Wfatal-errors)
+
+find_package(protobuf CONFIG REQUIRED)
+
+# All schemas share one build tree, so this target and its headers are compiled once.
+add_library(main OBJECT main.cc)
+target_link_libraries(main PUBLIC protobuf::libprotobuf)
+target_precompile_headers(
+  main PRIVATE
+  <google/protobuf/generated_message_reflection.h>
+  <google/protobuf/generated_message_tctable_impl.h>
+  <google/protobuf/map_field.h>
+  <google/protobuf/message.h>
+  <google/protobuf/wire_format.h>
+)
+
+if(SCHEMA_DIR)
+  file(GLOB_RECURSE generated "${SCHEMA_DIR}/generated/*.pb.cc")
+  add_executable(runner "${SCHEMA_DIR}/lite_types.cc" ${generated})
+  target_include_directories(runner PRIVATE "${SCHEMA_DIR}/generated")
+  target_link_libraries(runner PRIVATE main)
+  target_precompile_headers(runner REUSE_FROM main)
+  set_target_properties(runner PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${SCHEMA_DIR}")
+endif()

@@ -1,0 +1,122 @@
+// Speaks the runner protocol on Google.Protobuf and generated C# code.
+
+using System;
+using System.Buffers.Binary;
+using System.Collections.Generic;
+using System.IO;
+using System.Linq;
+using System.Reflection;
+using System.Text;
+using Google.Protobuf;
+using Google.Protobuf.Reflection;
+
+namespace ConformanceRunner;
+
+internal enum Status : byte { Done, Refused, Skipped }
+
+internal sealed record Answer(Status Status, byte[] Output, string Note = "");
+
+internal delegate Answer Handler(string operation, byte[] input, byte[] argument);
+
+internal static class Program
+{
+    // protoc gives each file a static class whose Descriptor property describes the file.
+    private static readonly FileDescriptor[] Files =
+    [
+        .. new[] { typeof(Program), typeof(IMessage) }
+            .SelectMany(type => type.Assembly.GetExportedTypes())
+            .Where(type => type.IsAbstract && type.IsSealed)
+            .Select(type => type.GetProperty("Descriptor")?.GetValue(null))
+            .OfType<FileDescriptor>(),
+    ];
+
+    private static readonly TypeRegistry Types = TypeRegistry.FromFiles(Files);
+
+    private static readonly ExtensionRegistry Extensions =
+    [
+        .. Files
+            .SelectMany(file => ExtensionsIn(file.Extensions, file.MessageTypes))
+            .Select(field => field.Extension),
+    ];
+
+    private static readonly JsonFormatter Formatter = new(JsonFormatter.Settings.Default.WithTypeRegistry(Types));
+    private static readonly JsonParser JsonReader = new(JsonParser.Settings.Default.WithTypeRegistry(Types));
+
+    private static IEnumerable<FieldDescriptor> ExtensionsIn(ExtensionCollection own, IList<MessageDescriptor> nested) =>
+        own.UnorderedExtensions.Concat(nested.SelectMany(type => ExtensionsIn(type.Extensions, type.NestedTypes)));
+
+    private static Handler HandlerOf<T>(MessageParser<T> plain) where T : IMessage<T>, new()
+    {
+        var parser = plain.WithExtensionRegistry(Extensions);
+        return (operation, input, argument) =>
+        {
+            var message = operation == "from-json"
+                ? JsonReader.Parse<T>(Encoding.UTF8.GetString(input))
+                : parser.ParseFrom(input);
+            switch (operation)
+            {
+                case "roundtrip" or "from-json":
+                    return new(Status.Done, message.ToByteArray());
+                case "merge":
+                    message.MergeFrom(parser.ParseFrom(argument));
+                    return new(Status.Done, message.ToByteArray());
+                case "clone":
+                    var clone = message.Clone();
+                    return new(Status.Done, clone.ToByteArray(), clone.Equals(message) ? "equal" : "unequal");
+                case "size":
+                    var size = message.CalculateSize();
+                    return new(Status.Done, message.ToByteArray(), size.ToString());
+                case "to-json":
+                    return new(Status.Done, Encoding.UTF8.GetBytes(Formatter.Format(message)));
+                default:
+                    return new(Status.Skipped, [], $"no operation {operation}");
+            }
+        };
+    }
+
+    private static Handler HandlerFor(string typeName) =>
+        Types.Find(typeName) is { Parser: not null } type
+            ? (Handler)typeof(Program)
+                .GetMethod(nameof(HandlerOf), BindingFlags.NonPublic | BindingFlags.Static)!
+                .MakeGenericMethod(type.ClrType)
+                .Invoke(null, [type.Parser])!
+            : (_, _, _) => new(Status.Skipped, [], $"no generated class for {typeName}");
+
+    private static byte[] ReadFrame(this BinaryReader reader) => reader.ReadBytes(reader.ReadInt32());
+
+    private static void WriteFrame(this BinaryWriter writer, byte[] frame)
+    {
+        writer.Write(frame.Length);
+        writer.Write(frame);
+    }
+
+    private static void Main()
+    {
+        using var stdin = new BinaryReader(new BufferedStream(Console.OpenStandardInput(), 1 << 16));
+        using var stdout = new BinaryWriter(new BufferedStream(Console.OpenStandardOutput(), 1 << 16));
+        stdout.WriteFrame("conformance 1"u8.ToArray());
+        stdout.Flush();
+        while (stdin.ReadBytes(4) is { Length: 4 } length)
+        {
+            var operation = Encoding.UTF8.GetString(stdin.ReadBytes(BinaryPrimitives.ReadInt32LittleEndian(length)));
+            var handle = HandlerFor(Encoding.UTF8.GetString(stdin.ReadFrame()));
+            for (var left = stdin.ReadUInt32(); left > 0; left--)
+            {
+                var (input, argument) = (stdin.ReadFrame(), stdin.ReadFrame());
+                Answer answer;
+                try
+                {
+                    answer = handle(operation, input, argument);
+                }
+                catch (Exception error)
+                {
+                    answer = new(Status.Refused, [], error.Message);
+                }
+                stdout.Write((byte)answer.Status);
+                stdout.WriteFrame(answer.Output);
+                stdout.WriteFrame(Encoding.UTF8.GetBytes(answer.Note));
+            }
+            stdout.Flush();
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package conformance;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Message;
+import com.google.protobuf.util.JsonFormat;
+import conformance.Protocol.Answer;
+import conformance.Protocol.Request;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Speaks the runner protocol on protobuf-java. The argument is a list of generated outer classes. */
+public final class Runner {
+  private final Schema schema;
+
+  private Runner(Schema schema) {
+    this.schema = schema;
+  }
+
+  public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
+    Schema schema = new Schema(Files.readAllLines(Path.of(arguments[0])));
+    Protocol.serve(new Runner(schema)::perform);
+  }
+
+  private Answer perform(Request request) throws IOException {
+    Descriptor type = schema.types.find(request.type());
+    if (type == null) {
+      return Answer.skipped("no generated class for " + request.type());
+    }
+    Message prototype = schema.prototype(type);
+    if (request.operation().equals("from-json")) {
+      Message.Builder builder = prototype.newBuilderForType();
+      String json = new String(request.input(), UTF_8);
+      JsonFormat.parser().usingTypeRegistry(schema.types).merge(json, builder);
+      return Answer.done(builder.build().toByteArray());
+    }
+    Message message = decode(prototype, request.input());
+    return switch (request.operation()) {
+      case "roundtrip" -> Answer.done(message.toByteArray());
+      case "deterministic" -> Answer.done(encodeDeterministically(message));
+      case "merge" -> {
+        Message other = decode(prototype, request.argument());
+        yield Answer.done(message.toBuilder().mergeFrom(other).build().toByteArray());
+      }
+      case "clone" -> {
+        Message clone = message.toBuilder().build();
+        yield Answer.done(clone.toByteArray(), clone.equals(message) ? "equal" : "unequal");
+      }
+      case "size" -> {
+        int size = message.getSerializedSize();
+        yield Answer.done(message.toByteArray(), Integer.toString(size));
+      }
+      case "to-json" -> {
+        String json = JsonFormat.printer().usingTypeRegistry(schema.types).print(message);
+        yield Answer.done(json.getBytes(UTF_8));
+      }
+      default -> Answer.skipped("no operation " + request.operation());
+    };
+  }
+
+  private Message decode(Message prototype, byte[] data) throws IOException {
+    return prototype.getParserForType().parseFrom(data, schema.extensions);
+  }
+
+  private static byte[] encodeDeterministically(Message message) throws IOException {
+    byte[] data = new byte[message.getSerializedSize()];
+    CodedOutputStream coded = CodedOutputStream.newInstance(data);
+    coded.useDeterministicSerialization();
+    message.writeTo(coded);
+    coded.checkNoSpaceLeft();
+    return data;
+  }
+}
