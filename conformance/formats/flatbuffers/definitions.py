@@ -91,7 +91,7 @@ class Union(Indirect):
 
 @dataclass(eq=False)
 class Array:
-    element: "Scalar | Struct"
+    element: "Type"
     length: int
 
     @property
@@ -164,6 +164,11 @@ class Table(Record, Indirect):
     original_order: bool = False
     identifier: bytes = b""
     """The file identifier, if this is the root type of a schema file that has one."""
+
+    @cached_property
+    def widest(self) -> int:
+        """The largest alignment that the table or any of its fields needs."""
+        return max([OFFSET_SIZE, *(member.type.align for member in self.fields)])
 
 
 Type = Scalar | String | Vector | NestedBuffer | Union | Array | Struct | Table

@@ -1,0 +1,113 @@
+"""Breaks buffers in the ways that a verifier is there to catch. Some survive it."""
+
+from collections.abc import Callable
+
+from conformance.formats.flatbuffers.definitions import OFFSET_SIZE, Scalar, String, Struct, Vector
+from conformance.formats.flatbuffers.reader import Reading
+from conformance.model.format import Choices
+
+_Damage = Callable[[Reading, Choices], bytes | None]
+
+
+def damaged(reading: Reading, index: int, choices: Choices) -> bytes:
+    """The kinds of damage take turns."""
+    return _KINDS[index % len(_KINDS)](reading, choices) or _flip_bit(reading, choices)
+
+
+def _below(limit: int, choices: Choices) -> int:
+    return int(choices.random() * limit)
+
+
+def _overwrite(
+    reading: Reading, positions: list[int], size: int, change: Callable[[int], int], choices: Choices
+) -> bytes | None:
+    if not positions:
+        return None
+    data, at = reading.data, positions[_below(len(positions), choices)]
+    number: int = change(int.from_bytes(data[at : at + size], "little")) % 256**size
+    return data[:at] + number.to_bytes(size, "little") + data[at + size :]
+
+
+def _offsets(reading: Reading) -> list[int]:
+    positions = [OFFSET_SIZE * reading.value.size_prefixed]
+    for part in reading.parts.values():
+        if part.shape:
+            slots = part.shape.slots
+            positions += (
+                part.start + at for field, at, _, _ in slots if not isinstance(field.type, Scalar | Struct)
+            )
+        elif isinstance(part.type, Vector) and not isinstance(part.type.element, Scalar | Struct):
+            positions += range(part.start + OFFSET_SIZE, part.end, OFFSET_SIZE)
+    return positions
+
+
+def _wild(reading: Reading, choices: Choices) -> Callable[[int], int]:
+    size = len(reading.data)
+    numbers = size, 0, 2**31 - 1, 2**31, 2**32 - 4, 4 * _below(size // 4, choices)
+    return lambda _: numbers[_below(len(numbers), choices)]
+
+
+def _cut(reading: Reading, choices: Choices) -> bytes:
+    data = reading.data
+    return data[: -1 - _below(len(data) - 1 if choices.getrandbits(1) else 8, choices)]
+
+
+def _wild_offset(reading: Reading, choices: Choices) -> bytes | None:
+    return _overwrite(reading, _offsets(reading), 4, _wild(reading, choices), choices)
+
+
+def _misaligned_offset(reading: Reading, choices: Choices) -> bytes | None:
+    return _overwrite(reading, _offsets(reading), 4, lambda old: old + 1 + _below(4, choices), choices)
+
+
+def _wild_start(reading: Reading, choices: Choices) -> bytes | None:
+    """An object starts with its length, or with the distance to its vtable."""
+    starts = [part.start for part in reading.parts.values()]
+    change = _wild(reading, choices) if choices.getrandbits(1) else lambda old: old + 1 + _below(4, choices)
+    return _overwrite(reading, starts, 4, change, choices)
+
+
+def _vtable_entry(reading: Reading, choices: Choices) -> bytes | None:
+    entries = [
+        part.vtable + at
+        for part in reading.parts.values()
+        if part.shape
+        for at in range(0, len(part.shape.vtable), 2)
+    ]
+    return _overwrite(
+        reading, entries, 2, lambda old: (0, old + 1, old + 2, old + 4, 0xFFF8)[_below(5, choices)], choices
+    )
+
+
+def _unterminated(reading: Reading, choices: Choices) -> bytes | None:
+    ends = [part.end - 1 for part in reading.parts.values() if isinstance(part.type, String)]
+    return _overwrite(reading, ends, 1, lambda _: ord("x"), choices)
+
+
+def _other_tag(reading: Reading, choices: Choices) -> bytes | None:
+    tags = [
+        part.start + offset
+        for part in reading.parts.values()
+        if part.shape
+        for field, offset, _, unpack in part.shape.slots
+        if field.is_tag and unpack
+    ]
+    return _overwrite(reading, tags, 1, lambda old: (0, old + 1, old - 1, 255)[_below(4, choices)], choices)
+
+
+def _flip_bit(reading: Reading, choices: Choices) -> bytes:
+    data = bytearray(reading.data)
+    data[_below(len(data), choices)] ^= 1 << choices.getrandbits(3)
+    return bytes(data)
+
+
+_KINDS: tuple[_Damage, ...] = (
+    _cut,
+    _wild_offset,
+    _misaligned_offset,
+    _wild_start,
+    _vtable_entry,
+    _unterminated,
+    _other_tag,
+    _flip_bit,
+)

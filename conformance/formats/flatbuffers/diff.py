@@ -1,0 +1,77 @@
+"""How one buffer departs from another: in value first, then in layout."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import TypeVar
+
+from conformance.formats.flatbuffers.annotate import PADDING, UNREACHED, annotate
+from conformance.formats.flatbuffers.compare import Comparison
+from conformance.formats.flatbuffers.quirks import layout_quirks, quirk
+from conformance.formats.flatbuffers.reader import Reading
+from conformance.model.verdicts import Difference, Verdict
+
+_Entry = TypeVar("_Entry")
+
+
+def diff(first: Reading, second: Reading) -> list[Difference]:
+    if first.data == second.data:
+        return []
+    comparison = Comparison(first.table, first.value.fields, second.value.fields)
+    differences = [
+        *comparison.differences,
+        *_broken_promises(first, second, comparison.moved),
+        *layout_quirks(first, second, _renamed(second.parts, comparison.moved)),
+    ]
+    return differences or [_what_is_left(first, second)]
+
+
+def losses(first: Reading, second: Reading) -> list[Difference]:
+    comparison = Comparison(first.table, first.value.fields, second.value.fields)
+    found = comparison.differences + list(_broken_promises(first, second, comparison.moved))
+    return [difference for difference in found if difference.verdict is Verdict.LOSSY]
+
+
+def _renamed(entries: Mapping[str, _Entry], moved: Mapping[str, str]) -> Mapping[str, _Entry]:
+    """The second buffer's entries, under the paths that the same objects have in the first."""
+    if not moved:
+        return entries
+    renamed = {}
+    for path, entry in entries.items():
+        new = ""
+        for step in re.split(r"(?<=\])", path):
+            new = moved.get(new + step, new + step)
+        renamed[new] = entry
+    return renamed
+
+
+def _broken_promises(first: Reading, second: Reading, moved: Mapping[str, str]) -> Iterator[Difference]:
+    """What the first buffer offers its readers beside its value, and the second does not."""
+    for path, kind in _renamed(second.misaligned, moved).items():
+        if path not in first.misaligned:
+            yield Difference(Verdict.LOSSY, "misaligned", path, kind, "not aligned as the schema asks")
+    for path, kind in _renamed(second.unsorted, moved).items():
+        if path not in first.unsorted:
+            yield Difference(Verdict.LOSSY, "unsorted-keys", path, kind, "a search by key can miss")
+    before, after = first.trailing, second.trailing
+    if before and before.lstrip(b"\0") != after.lstrip(b"\0"):
+        detail = f"the {len(before)} bytes after the buffer were {'changed' if after else 'dropped'}"
+        yield Difference(Verdict.LOSSY, "trailing-dropped", "", "buffer", detail)
+    elif len(before) != len(after):
+        yield quirk(
+            "trailing-bytes", "", "buffer", f"{len(after)} bytes follow the buffer, not {len(before)}"
+        )
+
+
+def _what_is_left(first: Reading, second: Reading) -> Difference:
+    """With the same objects, order and sharing, only their places and the gaps can differ."""
+    for (path, before), after in zip(first.parts.items(), second.parts.values(), strict=False):
+        if before.shape and after.shape and (before.vtable < before.start) != (after.vtable < after.start):
+            return quirk("vtable-place", path, "table", "the vtable lies on the other side of its table")
+        if before.shape is not after.shape or (before.start, before.vtable) != (after.start, after.vtable):
+            return quirk("padding", "", "buffer", f"as much padding, but elsewhere near {path or 'the root'}")
+    for span in annotate(first):
+        if first.data[span.start : span.end] != second.data[span.start : span.end]:
+            if span.meaning in (PADDING, UNREACHED):
+                return quirk("padding", "", "buffer", f"other unused bytes from byte {span.start}")
+            return Difference(Verdict.UNEXPLAINED, "unexplained", span.path, "buffer", span.meaning)
+    return Difference(Verdict.UNEXPLAINED, "unexplained", "", "buffer", "the lengths differ")

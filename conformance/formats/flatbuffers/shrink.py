@@ -1,0 +1,112 @@
+"""Simpler values, and what is left to blame in the simplest."""
+
+from array import array
+from collections.abc import Iterator
+from typing import Any
+
+from conformance.formats.flatbuffers.definitions import (
+    Array,
+    Field,
+    NestedBuffer,
+    Record,
+    Scalar,
+    Struct,
+    Table,
+    Type,
+    Union,
+    Vector,
+)
+from conformance.formats.flatbuffers.values import Fields, Nested, empty, join, member_type, walk
+
+
+def simpler(record: Record, fields: Fields) -> Iterator[Fields]:
+    """Boldest cuts first."""
+    members = [record.by_name[name] for name in fields]
+    if isinstance(record, Table):
+        optional = [field for field in members if _is_optional(record, field, fields)]
+        for start, end in _runs(len(optional)):
+            yield _dropped(fields, optional[start:end])
+    for field in members:
+        if not field.is_tag and not field.flexbuffer:
+            for change in _simpler_field(field, fields):
+                yield fields | change
+
+
+def _is_optional(table: Table, field: Field, fields: Fields) -> bool:
+    """A tag goes with its union, unless it stands alone."""
+    return not field.required and not (field.is_tag and table.fields[field.id + 1].name in fields)
+
+
+def _dropped(fields: Fields, members: list[Field]) -> Fields:
+    names = {name for field in members for name in (field.name, field.tag)}
+    return {name: value for name, value in fields.items() if name not in names}
+
+
+def _runs(count: int) -> Iterator[tuple[int, int]]:
+    """All of a sequence, its halves, their halves, and so on."""
+    size = count
+    while size:
+        for start in range(0, count, size):
+            yield start, start + size
+        size = 0 if size == 1 else (size + 1) // 2
+
+
+def _simpler_field(field: Field, fields: Fields) -> Iterator[Fields]:
+    name, value = field.name, fields[field.name]
+    if not isinstance(field.type, Vector | Array):
+        yield from ({name: item} for item in _simpler_item(member_type(field, fields), value))
+        return
+    if isinstance(field.type, Vector):
+        for start, end in _runs(len(value)):
+            yield {part: fields[part][:start] + fields[part][end:] for part in (field.tag, name) if part}
+    for index, old in enumerate(value):
+        for item in _simpler_item(member_type(field, fields, index), old):
+            items = value[:]
+            items[index] = item
+            yield {name: items}
+
+
+def _simpler_item(type_: Type | None, value: Any) -> Iterator[Any]:
+    if isinstance(type_, Record):
+        yield from simpler(type_, value)
+    elif isinstance(type_, NestedBuffer):
+        yield from map(Nested.of, simpler(type_.root, value.fields))
+    elif isinstance(type_, Scalar):
+        plain = [0.0, 1.0] if type_.is_float else [0, 1]
+        texts = list(map(repr, plain))
+        yield from plain[: texts.index(repr(value))] if repr(value) in texts else plain
+    elif isinstance(value, str):
+        yield from (value[:start] + value[end:] for start, end in _runs(len(value)))
+        if value > "a" and len(value) == 1:
+            yield "a"
+
+
+def culprit(table: Table, fields: Fields) -> tuple[str, str]:
+    """Path and kind of the deepest field that need not be there; both empty if there is none."""
+    found = [
+        (depth, join(path, name), record.by_name[name].kind)
+        for record, its_fields, path, depth in walk(table, fields)
+        if isinstance(record, Table)
+        for name, value in its_fields.items()
+        if _is_optional(record, record.by_name[name], its_fields) or _can_be_emptied(value)
+    ]
+    return max(found, key=lambda entry: entry[0], default=(0, "", ""))[1:]
+
+
+def _can_be_emptied(value: Any) -> bool:
+    return isinstance(value, str | list | array) and bool(value)
+
+
+def remove_kind(table: Table, fields: Fields, kind: str) -> None:
+    """Takes out the fields of this kind at any depth, or empties them where they are required."""
+    for record, its_fields, _, _ in walk(table, fields):
+        if isinstance(record, Struct):
+            continue
+        for field in record.live_fields:
+            if field.kind != kind or field.name not in its_fields:
+                continue
+            owner = record.fields[field.id + 1] if field.is_tag else field
+            if not owner.required:
+                del its_fields[field.name]
+            elif not isinstance(field.type, Union) and _can_be_emptied(its_fields[field.name]):
+                its_fields[field.name] = empty(field.type)

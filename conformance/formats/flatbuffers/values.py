@@ -1,0 +1,106 @@
+"""Values, in the shape of flatc's JSON.
+
+A table or a struct is a dict, whose order is the order of the JSON keys. Enums and booleans are numbers.
+A vector of scalars is an `array.array`; other vectors, and arrays in structs, are lists. A string keeps bytes
+that are not UTF-8 as lone surrogates. A union's tag comes before its value.
+"""
+
+from array import array
+from collections.abc import Iterator
+from dataclasses import dataclass
+from dataclasses import field as dataclass_field
+from typing import Any, NamedTuple
+
+from conformance.formats.flatbuffers.definitions import (
+    Array,
+    Field,
+    NestedBuffer,
+    Record,
+    Scalar,
+    Struct,
+    Table,
+    Type,
+    Union,
+    Vector,
+    element_of,
+)
+
+Fields = dict[str, Any]
+
+
+@dataclass(slots=True)
+class Value:
+    """The content of a buffer."""
+
+    fields: Fields
+    size_prefixed: bool = False
+    vetted: bool = dataclass_field(default=False, compare=False, repr=False)
+    """Whether it is known that flatc can be given it."""
+    stored: Fields | None = dataclass_field(default=None, compare=False, repr=False)
+    """What a reader finds in its buffer, once that is known: flatc sorts keys and drops defaults."""
+
+
+class Nested(bytes):
+    """A nested buffer: its root's fields, and its bytes if it was read from some."""
+
+    fields: Fields
+
+    @classmethod
+    def of(cls, fields: Fields, data: bytes = b"") -> "Nested":
+        nested = cls(data)
+        nested.fields = fields
+        return nested
+
+
+class Visit(NamedTuple):
+    record: Record
+    fields: Fields
+    path: str
+    depth: int
+
+
+def text_bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def empty(type_: Type) -> Any:
+    """The empty string or vector."""
+    if isinstance(type_, Vector):
+        return array(type_.element.code) if isinstance(type_.element, Scalar) else []
+    return ""
+
+
+def join(path: str, name: str) -> str:
+    return f"{path}.{name}" if path else name
+
+
+def member_type(field: Field, fields: Fields, index: int | None = None) -> Type | None:
+    """The type of a field's value, or of one element. For a union, its member's: None if it has none."""
+    type_ = field.type if index is None else element_of(field.type)
+    if not isinstance(type_, Union):
+        return type_
+    return type_.members.get(fields.get(field.tag, 0) if index is None else fields[field.tag][index])
+
+
+def children(field: Field, fields: Fields) -> Iterator[tuple[Record, Fields, int | None]]:
+    """The tables and structs directly in a field that is set, each with its index if it has one."""
+    value = fields[field.name]
+    if isinstance(field.type, NestedBuffer):
+        yield field.type.root, value.fields, None
+    elif not isinstance(field.type, Vector | Array):
+        if isinstance(record := member_type(field, fields), Record):
+            yield record, value, None
+    elif isinstance(field.type.element, Table | Struct | Union):
+        for index, item in enumerate(value):
+            if isinstance(record := member_type(field, fields, index), Record):
+                yield record, item, index
+
+
+def walk(record: Record, fields: Fields, path: str = "", depth: int = 1) -> Iterator[Visit]:
+    """Every table and struct of a value, parents first."""
+    yield Visit(record, fields, path, depth)
+    for name, value in fields.items():
+        if isinstance(value, dict | list | Nested):
+            for child, item, index in children(record.by_name[name], fields):
+                step = name if index is None else f"{name}[{index}]"
+                yield from walk(child, item, join(path, step), depth + 1)
