@@ -1,0 +1,40 @@
+// What main.cc, which is compiled once, needs from the code for a schema.
+
+#pragma once
+
+#include <string>
+
+#include "rebuild.h"
+
+// What can be done with a table as the root of a buffer.
+struct Root {
+  bool (*verify)(fb::Verifier&, bool size_prefixed, const char* identifier);
+  fb::Offset<void> (*repack)(fb::FlatBufferBuilder&, const uint8_t* buffer);
+  fb::Offset<void> (*create)(CreateApi&, const uint8_t* buffer);
+  fb::Offset<void> (*create_direct)(DirectApi&, const uint8_t* buffer);
+};
+
+template <class Table>
+bool Verify(fb::Verifier& verifier, bool size_prefixed, const char* identifier) {
+  return size_prefixed ? verifier.VerifySizePrefixedBuffer<Table>(identifier)
+                       : verifier.VerifyBuffer<Table>(identifier);
+}
+
+template <class Table>
+fb::Offset<void> Repack(fb::FlatBufferBuilder& builder, const uint8_t* buffer) {
+  typename Table::NativeTableType object;
+  fb::GetRoot<Table>(buffer)->UnPackTo(&object);
+  return Table::Pack(builder, &object).Union();
+}
+
+template <class Table, class Api>
+fb::Offset<void> Create(Api& builder, const uint8_t* buffer) {
+  return Rebuild(builder, fb::GetRoot<Table>(buffer)).Union();
+}
+
+template <class Table>
+constexpr Root kRoot = {Verify<Table>, Repack<Table>, Create<Table>, Create<Table>};
+
+// Both give null for a name that the schema lacks.
+const Root* FindRoot(const std::string& name);
+const char* EnumName(const std::string& name, uint64_t number);
