@@ -26,27 +26,28 @@ fb::Offset<fb::String> Rebuild(Api& builder, const fb::String* text) {
 }
 
 // A vector whose children are written, and which itself is not yet.
-template <class Element>
+// For structs, `Stored` is a pointer.
+template <class Stored>
 struct Elements {
-  bool present;
-  std::vector<Element> items;
+  using Item = std::remove_const_t<std::remove_pointer_t<Stored>>;
 
-  operator std::vector<Element>*() { return present ? &items : nullptr; }
+  bool present;
+  std::vector<Item> items;
+
+  operator std::vector<Item>*() { return present ? &items : nullptr; }
 };
 
 template <class Api, class Stored>
 auto RebuildElements(Api& builder, const fb::Vector<Stored>* vector) {
-  if constexpr (std::is_pointer_v<Stored>) {
-    Elements<std::remove_const_t<std::remove_pointer_t<Stored>>> structs{vector != nullptr};
-    for (size_t i = 0; i < fb::VectorLength(vector); ++i) structs.items.push_back(*vector->Get(i));
-    return structs;
-  } else {
-    Elements<Stored> elements{vector != nullptr};
-    for (size_t i = 0; i < fb::VectorLength(vector); ++i) {
+  Elements<Stored> elements{vector != nullptr};
+  for (size_t i = 0; i < fb::VectorLength(vector); ++i) {
+    if constexpr (std::is_pointer_v<Stored>) {
+      elements.items.push_back(*vector->Get(i));
+    } else {
       elements.items.push_back(Rebuild(builder, vector->Get(i)));
     }
-    return elements;
   }
+  return elements;
 }
 
 template <class Api, class Tags>
@@ -61,14 +62,15 @@ auto RebuildElements(Api& builder, const Tags* tags, const fb::Vector<fb::Offset
 // Create* takes strings and vectors that are written already, so aligning them is up to its caller.
 inline auto Argument(CreateApi& builder, const fb::String* text) { return Rebuild(builder, text); }
 
-template <class Element>
-auto Argument(CreateApi& builder, const Elements<Element>& elements, size_t alignment) {
+template <class Stored>
+auto Argument(CreateApi& builder, const Elements<Stored>& elements, size_t alignment) {
+  const auto& items = elements.items;
   const auto write = [&] {
-    builder.ForceVectorAlignment(elements.items.size(), sizeof(Element), alignment);
-    if constexpr (std::is_scalar_v<Element> || std::is_convertible_v<fb::uoffset_t, Element>) {
-      return builder.CreateVector(elements.items);
+    builder.ForceVectorAlignment(items.size(), sizeof items[0], alignment);
+    if constexpr (std::is_pointer_v<Stored>) {
+      return builder.CreateVectorOfStructs(items);
     } else {
-      return builder.CreateVectorOfStructs(elements.items);
+      return builder.CreateVector(items);
     }
   };
   return elements.present ? write() : 0;
@@ -79,7 +81,7 @@ inline const char* Argument(DirectApi&, const fb::String* text) {
   return text ? text->c_str() : nullptr;
 }
 
-template <class Element>
-Elements<Element> Argument(DirectApi&, Elements<Element> elements, size_t) {
+template <class Stored>
+Elements<Stored> Argument(DirectApi&, Elements<Stored> elements, size_t) {
   return elements;
 }

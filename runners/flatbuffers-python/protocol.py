@@ -1,5 +1,6 @@
 """The runner protocol's framing, on standard input and output."""
 
+import os
 import struct
 import sys
 
@@ -19,7 +20,7 @@ def serve(find_type, operations):
         return U32.unpack(source.read(4))[0]
 
     # Buffered even under PYTHONUNBUFFERED.
-    with open(sys.stdout.fileno(), "wb", buffering=1 << 16) as sink:
+    with os.fdopen(sys.stdout.fileno(), "wb", buffering=1 << 16) as sink:
         sink.write(frame(b"conformance 1"))
         sink.flush()
         while source.peek(1):

@@ -3,25 +3,28 @@
 extern crate alloc;
 
 mod protocol;
+mod schema;
 #[allow(warnings)]
 mod schema_generated;
 
 use flatbuffers::{FlatBufferBuilder, Follow, Verifiable, WIPOffset};
-use protocol::{Answer, Handler, Outcome};
-use schema_generated::tested;
+use protocol::{Answer, Outcome};
 
 /// Verifies the input and, for a round trip, finishes the buffer that `repack` builds.
 fn perform<'a, Table>(
     operation: &str,
     input: &'a [u8],
-    framing: &[u8],
+    argument: &[u8],
     repack: impl Fn(Table, &mut FlatBufferBuilder<'a>) -> WIPOffset<Table>,
 ) -> Outcome
 where
     Table: Follow<'a, Inner = Table> + Verifiable + 'a,
 {
-    let size_prefixed = framing[0] == 1;
-    let identifier = Some(std::str::from_utf8(&framing[1..])?).filter(|text| !text.is_empty());
+    if operation == "enum-names" {
+        return name_enums(std::str::from_utf8(argument)?);
+    }
+    let size_prefixed = argument[0] == 1;
+    let identifier = Some(std::str::from_utf8(&argument[1..])?).filter(|text| !text.is_empty());
     let table = if size_prefixed {
         flatbuffers::size_prefixed_root::<Table>(input)?
     } else {
@@ -46,19 +49,15 @@ where
     }
 }
 
-/// Generated tables share no trait for the object API, so each gets a handler of its own.
-macro_rules! handlers {
-    ($($name:literal => $table:ident,)*) => {
-        &[$(($name, |operation, input, framing| {
-            perform::<tested::$table>(operation, input, framing, |table, builder| {
-                table.unpack().pack(builder)
-            })
-        }),)*]
-    };
+fn name_enums(questions: &str) -> Outcome {
+    let mut names = String::new();
+    for (name, number) in questions.lines().filter_map(|line| line.split_once(' ')) {
+        names += schema::enum_name(name, number.parse()?).unwrap_or_default();
+        names += "\n";
+    }
+    Ok(names.into_bytes().into())
 }
 
-const HANDLERS: &[(&str, Handler)] = include!("tables.rs");
-
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    protocol::serve(HANDLERS)
+    protocol::serve(schema::HANDLERS)
 }

@@ -37,7 +37,7 @@ def export(schema: Definitions, folder: Path) -> dict[str, Any]:
     return {
         "tables": [source.table_data(table) for table in source.tables],
         "unions": [source.union_data(union) for union in source.unions],
-        "enums": [{"name": enum.name, "symbol": source.symbols[enum.name]} for enum in source.enums],
+        "enums": [source.enum_data(enum) for enum in source.enums],
     }
 
 
@@ -105,6 +105,9 @@ class _Source:
             for field in table.live_fields
         ]
         return {"name": table.name, "symbol": self.symbols[table.name], "fields": fields}
+
+    def enum_data(self, enum: Enum) -> dict[str, Any]:
+        return {"name": enum.name, "symbol": self.symbols[enum.name], "bit_flags": enum.bit_flags}
 
     def union_data(self, union: Union) -> dict[str, Any]:
         members = [
