@@ -1,1 +1,27 @@
 """Tells whether protobuf and FlatBuffers runtimes agree on the bytes."""
+
+from typing import TYPE_CHECKING
+
+__all__ = ["ConformanceError", "Report", "Verdict", "check", "decode", "diff", "encode", "load_schema"]
+
+if TYPE_CHECKING:
+    from conformance.api.checking import check
+    from conformance.api.values import decode, diff, encode, load_schema
+    from conformance.model.errors import ConformanceError
+    from conformance.model.report import Report
+    from conformance.model.verdicts import Verdict
+else:
+    _HOMES = {
+        "check": "api.checking",
+        "ConformanceError": "model.errors",
+        "Report": "model.report",
+        "Verdict": "model.verdicts",
+    }
+
+    def __getattr__(name):
+        # pytest imports this package for its plugin in every project, so nothing loads before its use.
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from importlib import import_module
+
+        return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'api.values')}"), name)

@@ -15,13 +15,17 @@ class Check:
     operation: str = ROUNDTRIP
     """What the runner is asked to do. A runner without it gets a counted skip."""
     every: int = 1
-    """One case is derived from every so many generated ones, and from each of the first few."""
+    """One case is derived from every so many generated ones..."""
+    first: int = 12
+    """...and from each of the first so many, which are rich and let every variant have its turn."""
     referenced: bool = False
     """Python's result is held to the compiler's."""
     predicted: bool = False
     """A runner's output is held to its dialect."""
     controlled: bool = False
     """A loss that a plain round trip of the value lacks is put down to what `Probes.blame` names."""
+    exchanged: bool = False
+    """It also gets whatever any runner wrote for a golden case."""
     on_request: bool = False
     """Runs only when a suite or a flag turns it on."""
 
@@ -29,7 +33,7 @@ class Check:
 GOLDEN = Check("golden", referenced=True, predicted=True)
 GENERATED = Check("generated", referenced=True, predicted=True)
 INPUT = Check("input", referenced=True)
-EXCHANGE = Check("exchange")
+EXCHANGE = Check("exchange", exchanged=True)
 """Runners read what other runners wrote for the golden cases."""
 
 

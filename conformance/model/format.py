@@ -92,7 +92,7 @@ class Schema(Protocol):
     def probes(self) -> Probes: ...
 
     def parse(self, type_name: str, text: str, suffix: str) -> Any:
-        """The value in a value file. Raises ConformanceError."""
+        """The value in a value file; `suffix` is empty if it has none of ours. Raises ConformanceError."""
 
     def show(self, type_name: str, value: Any) -> str: ...
 

@@ -1,0 +1,94 @@
+"""`check`: from arguments and the project's settings to a report."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+
+from conformance.api.values import StrPath
+from conformance.engine.job import Job, load_suites
+from conformance.engine.run import Progress, run
+from conformance.files import bundled
+from conformance.model.errors import ConformanceError
+from conformance.model.report import Report
+from conformance.runtimes.catalog import Runner, select_runners
+from conformance.runtimes.testee import testee_runner
+from conformance.suites.baseline import read_baseline
+from conformance.suites.project import Project, find_project
+from conformance.suites.schemas import Compilers
+from conformance.suites.suite import Suite, built_in_suites, find_suites
+
+
+def check(
+    *targets: StrPath,
+    import_paths: Iterable[StrPath] = (),
+    types: Sequence[str] = (),
+    cases: int | None = None,
+    seed: int | None = None,
+    inputs: Iterable[StrPath] = (),
+    runners: Sequence[str] | None = None,
+    testees: Mapping[str, str] | None = None,
+    checks: Sequence[str] = (),
+    exact: bool = False,
+    baseline: StrPath | None = None,
+    accept: bool = False,
+    jobs: int | None = None,
+    shard: tuple[int, int] | None = None,
+    protoc: str | None = None,
+    flatc: str | None = None,
+    fingerprints: bool = False,
+    progress: Progress | None = None,
+) -> Report:
+    """Does what `conformance check` does. What is left out comes from the project's settings."""
+    project = find_project()
+    settings = project.settings
+    cases = settings.get("cases") if cases is None else cases
+    if cases is not None and cases < 0:
+        raise ConformanceError(f"the number of cases cannot be {cases}")
+    if shard and not 1 <= shard[0] <= shard[1]:
+        raise ConformanceError(f"there is no shard {shard[0]}/{shard[1]}; shards count from 1")
+    baseline_file = Path(baseline) if baseline else project.baseline
+    must_exist = (baseline or "baseline" in settings) and not accept
+    entries = read_baseline(baseline_file) if must_exist or baseline_file.exists() else []
+    shipped = bundled("golden") / "baseline.toml"
+    commands = {**settings.get("testees", {}), **(testees or {})}
+    chosen = choose_runners(project, runners, commands)
+    compilers = Compilers.of(project, protoc, flatc)
+    suites = choose_suites(project, targets, import_paths)
+    job = Job(
+        suites=load_suites(
+            suites, compilers, types, [*map(Path, inputs)], [*checks, *settings.get("checks", ())]
+        ),
+        runners=chosen,
+        cases=cases,
+        seed=settings.get("seed", 0) if seed is None else seed,
+        exact=exact or settings.get("exact", False),
+        shard=shard,
+        fingerprints=fingerprints,
+        baseline=entries,
+        shipped_baseline=[] if shipped == baseline_file.resolve() else read_baseline(shipped),
+        replay_options={name: ["--testee", f"{name}={command}"] for name, command in (testees or {}).items()}
+        | {name: [f"--{name}", choice] for name, choice in (("protoc", protoc), ("flatc", flatc)) if choice},
+    )
+    asked = [runner for runner in chosen if runner.label in (*(runners or ()), *(testees or ()))]
+    if asked and not any(runner in job.runners_of(suite) for suite in job.suites for runner in asked):
+        raise ConformanceError(
+            f"{asked[0].label} is a {asked[0].format} runtime, and no schema is of that format"
+        )
+    return run(job, jobs, baseline_file if accept else None, progress)
+
+
+def choose_suites(
+    project: Project, targets: Sequence[StrPath], import_paths: Iterable[StrPath] = ()
+) -> list[Suite]:
+    names = [*map(str, targets)] or project.suites or built_in_suites()
+    return find_suites(names, [*map(Path, import_paths), *project.paths("import_paths")])
+
+
+def choose_runners(project: Project, names: Sequence[str] | None, testees: Mapping[str, str]) -> list[Runner]:
+    names = names.split(",") if isinstance(names, str) else names
+    runners = select_runners(
+        project.settings.get("runners") if names is None else names, project.paths("runner_folders")
+    )
+    for name in testees:
+        if name in ("protoc", "flatc", *(runner.label for runner in runners)):
+            raise ConformanceError(f"the testee {name} needs another name: a runner or compiler has that one")
+    return [*runners, *(testee_runner(name, command) for name, command in testees.items())]

@@ -1,0 +1,121 @@
+"""`golden` and `init`: golden bytes from the real compilers and runners."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from conformance.api.checking import choose_suites
+from conformance.api.values import StrPath
+from conformance.engine.job import LoadedSuite, load_suites
+from conformance.files import read_bytes, write_atomically
+from conformance.model.cases import GOLDEN, Case, Refusal, Skip, Status
+from conformance.model.errors import ConformanceError
+from conformance.runtimes.build import build
+from conformance.runtimes.catalog import Runner, select_runners
+from conformance.runtimes.process import connect
+from conformance.suites.goldens import Lock, checksum, read_lock, read_value, write_lock
+from conformance.suites.project import Project, find_project
+from conformance.suites.schemas import Compilers
+
+
+class Change(NamedTuple):
+    path: Path
+    state: Literal["missing", "stale", "orphaned", "foreign"]
+    """A foreign file is an orphan that `golden` did not write, and so will not delete."""
+
+
+class Regeneration(NamedTuple):
+    """What a suite's goldens should be. Nothing is written before `write`."""
+
+    folder: Path
+    files: dict[Path, bytes]
+    versions: dict[str, str]
+    changes: list[Change]
+
+    def write(self) -> None:
+        for path, state in self.changes:
+            if state == "orphaned":
+                path.unlink()
+            elif state != "foreign":
+                write_atomically(path, self.files[path])
+        checksums = {
+            path.relative_to(self.folder).as_posix(): checksum(data) for path, data in self.files.items()
+        }
+        if checksums != read_lock(self.folder).checksums:
+            write_lock(self.folder, Lock(self.versions, checksums))
+
+
+def regenerate(
+    *targets: StrPath,
+    import_paths: Iterable[StrPath] = (),
+    protoc: str | None = None,
+    flatc: str | None = None,
+) -> list[Regeneration]:
+    project = find_project()
+    suites = [suite for suite in choose_suites(project, targets, import_paths) if targets or suite.folder]
+    if bare := next((suite for suite in suites if suite.folder is None), None):
+        raise ConformanceError(
+            f"{bare.target}: a bare schema has no goldens; start a suite with `conformance init`"
+        )
+    loaded = load_suites(suites, Compilers.of(project, protoc, flatc))
+    if not any(suite.goldens.cases or suite.goldens.orphans for suite in loaded):
+        raise ConformanceError("there are no golden values; they go in <suite>/<Type>/<case>.txtpb or .json")
+    return [regeneration(project, suite) for suite in loaded]
+
+
+def regeneration(project: Project, suite: LoadedSuite) -> Regeneration:
+    schema, folder, goldens = suite.schema, suite.suite.folder, suite.goldens.cases
+    assert folder is not None
+    values = [(golden.type, read_value(schema, golden.type, golden.path)) for golden in goldens]
+    cases = []
+    for golden, (_, value), answer in zip(
+        goldens, values, schema.reference(values, suite.compiler), strict=True
+    ):
+        if isinstance(answer, Skip | Refusal):
+            raise ConformanceError(
+                f"{golden.path}: {suite.reference_name} gives no bytes for it: {answer[0]}"
+            )
+        cases.append(Case(GOLDEN, golden.type, golden.name, answer, value, answer))
+    files = {golden.file(): case.data for golden, case in zip(goldens, cases, strict=True)}
+    versions = {suite.reference_name: suite.compiler.version}
+    for runner in select_runners(suite.suite.recorded, project.paths("runner_folders")):
+        versions[runner.label] = runner.version
+        for golden, case, output in zip(goldens, cases, _written_by(runner, suite, cases), strict=True):
+            if output != case.data:
+                files[golden.file(runner.label)] = output
+    recorded = (golden.file(label) for golden in goldens for label in suite.suite.recorded)
+    orphans = [*suite.goldens.orphans, *(path for path in recorded if path not in files and path.exists())]
+    return Regeneration(folder, files, versions, list(_changes(folder, files, orphans)))
+
+
+def _written_by(runner: Runner, suite: LoadedSuite, cases: Sequence[Case]) -> Iterator[bytes]:
+    launch = build(runner, suite.schema)
+    if isinstance(launch, Skip):
+        raise ConformanceError(f"{suite.name}: cannot record {runner.label}: {launch.reason}")
+    with connect(launch) as connection:
+        answers = connection.exchange([suite.schema.probes.request(case) for case in cases])
+    chance = set((runner.dialect() or {}).get("chance", ()))
+    for case, answer in zip(cases, answers, strict=True):
+        if answer.status is not Status.OK:
+            raise ConformanceError(
+                f"{suite.name}: cannot record {runner.label} on {case.name}: {answer.note}"
+            )
+        if by_chance := chance & {
+            each.cause for each in suite.schema.diff(case.type, case.data, answer.output)
+        }:
+            raise ConformanceError(
+                f"{suite.name}: {runner.label} leaves {min(by_chance)} in {case.name} to chance"
+            )
+        yield answer.output
+
+
+def _changes(folder: Path, files: dict[Path, bytes], orphans: Sequence[Path]) -> Iterator[Change]:
+    for path, data in files.items():
+        if not path.exists():
+            yield Change(path, "missing")
+        elif read_bytes(path) != data:
+            yield Change(path, "stale")
+    written = read_lock(folder).checksums
+    for path in orphans:
+        is_ours = written.get(path.relative_to(folder).as_posix()) == checksum(read_bytes(path))
+        yield Change(path, "orphaned" if is_ours else "foreign")

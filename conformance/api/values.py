@@ -1,0 +1,68 @@
+"""One value at a time: encode it, decode it, or compare two encodings."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from conformance.model.errors import ConformanceError
+from conformance.model.format import Dialect, Schema
+from conformance.model.verdicts import Difference, Verdict, worst
+from conformance.suites.project import find_project
+from conformance.suites.schemas import Compilers, find_type, read_schema
+from conformance.suites.suite import find_suites
+
+StrPath = str | PathLike[str]
+
+
+class Comparison(NamedTuple):
+    verdict: Verdict
+    differences: Sequence[Difference]
+
+
+def load_schema(
+    target: StrPath,
+    import_paths: Iterable[StrPath] = (),
+    *,
+    protoc: str | None = None,
+    flatc: str | None = None,
+) -> Schema:
+    """Loads a schema file, a folder of them, or a suite's schemas. The compilers are versions or paths."""
+    project = find_project()
+    suites = find_suites([Path(target)], [*map(Path, import_paths), *project.paths("import_paths")])
+    if len(suites) > 1:
+        raise ConformanceError(f"{target}: holds several suites or formats; name one")
+    return read_schema(suites[0].schemas, suites[0].import_paths, Compilers.of(project, protoc, flatc))
+
+
+def encode(schema: Schema, value: str, type: str | None = None, dialect: str | None = None) -> bytes:
+    """The bytes for a value in text format or JSON: the reference's, or those of the runner `dialect`."""
+    name = find_type(schema, type, "the schema")
+    return encode_value(schema, name, schema.parse(name, value, ""), dialect)
+
+
+def encode_value(schema: Schema, type_name: str, value: Any, dialect: str | None) -> bytes:
+    return schema.encode(type_name, value, _dialect(schema, dialect) if dialect else None)
+
+
+def decode(schema: Schema, data: bytes, type: str | None = None) -> str:
+    """The value as text, in the form that `encode` takes."""
+    name = find_type(schema, type, "the schema")
+    return schema.show(name, schema.decode(name, data))
+
+
+def diff(schema: Schema, first: bytes, second: bytes, type: str | None = None) -> Comparison:
+    """How `second` departs from `first`."""
+    differences = schema.diff(find_type(schema, type, "the schema"), first, second)
+    return Comparison(worst(each.verdict for each in differences), differences)
+
+
+def _dialect(schema: Schema, label: str) -> Dialect:
+    from conformance.runtimes.catalog import select_runners
+
+    runners = select_runners([label], find_project().paths("runner_folders"))
+    if len(runners) != 1 or runners[0].format != schema.format:
+        raise ConformanceError(f"{label}: not a {schema.format} runner, so it has no dialect for this schema")
+    if (dialect := runners[0].dialect()) is None:
+        raise ConformanceError(f"{label}: its runner.toml has no dialect")
+    return dialect

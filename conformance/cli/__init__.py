@@ -1,0 +1,56 @@
+"""The `conformance` command. Each subcommand imports what it needs when it runs, so start-up is quick."""
+
+import logging
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from conformance.cli import check, goldens, reports, runners, values
+from conformance.model.errors import ConformanceError
+from conformance.reports.wording import printable
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="wire-conformance")
+def conformance() -> None:
+    """Tells whether your protobuf and FlatBuffers runtimes agree on the bytes, and why not.
+
+    Exit status: 0 passed, 1 the check found something, 2 it could not run.
+    """
+
+
+for _command in (
+    *(check.check, check.replay, goldens.golden, goldens.init),
+    *(values.encode, values.decode, values.diff, reports.report, runners.runners),
+):
+    conformance.add_command(_command)
+
+
+def main() -> NoReturn:
+    log = logging.getLogger("conformance")
+    log.addHandler(logging.StreamHandler())
+    log.setLevel(logging.INFO)
+    try:
+        status = conformance.main(standalone_mode=False)
+        sys.stdout.flush()
+    except click.ClickException as error:
+        error.show()
+        status = 2
+    except click.Abort:
+        status = 130
+    except ConformanceError as error:
+        status = _complain(str(error))
+    except MemoryError:
+        status = _complain("out of memory")
+    except OSError as error:
+        # Python would flush a broken or full standard output once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = _complain(f"{error.filename or 'output'}: {error.strerror}")
+    sys.exit(status)
+
+
+def _complain(message: str) -> int:
+    click.echo("error: " + "\n".join(map(printable, message.splitlines())), err=True)
+    return 2

@@ -1,0 +1,80 @@
+"""`conformance check` and `conformance replay`."""
+
+import re
+import secrets
+from pathlib import Path
+from typing import Any
+
+import click
+
+from conformance.cli import options
+from conformance.cli.progress import ProgressLine
+from conformance.cli.reports import publish, report_files
+
+
+def _seed(_context: click.Context, _option: click.Parameter, given: str | None) -> int | None:
+    if given == "random":
+        return secrets.randbits(32)
+    if given is not None and not re.fullmatch(r"-?[0-9]{1,20}", given):
+        raise click.BadParameter("write a whole number, or random")
+    return None if given is None else int(given)
+
+
+def _shard(_context: click.Context, _option: click.Parameter, given: str | None) -> tuple[int, int] | None:
+    if given is None:
+        return None
+    if not (match := re.fullmatch(r"([0-9]{1,9})/([0-9]{1,9})", given)):
+        raise click.BadParameter("write I/N, such as 1/4")
+    return int(match[1]), int(match[2])
+
+
+@click.command()
+@click.argument("targets", metavar="[TARGET]...", nargs=-1)
+@options.imports
+@options.several_types
+@click.option(
+    "--cases", metavar="N", type=int, help="Generated cases per type. Default: enough for every edge value."
+)
+@click.option("--seed", metavar="S|random", callback=_seed, help="Default: 0.")
+@click.option(
+    "--input", "inputs", metavar="FILE", multiple=True, help="A real file, or a folder of them. Repeatable."
+)
+@options.runners
+@options.testees
+@click.option("--check", "checks", metavar="NAME", multiple=True, help="Turn on an optional check: json.")
+@click.option("--exact", is_flag=True, help="Fail on any difference, even a harmless one.")
+@click.option("--baseline", metavar="FILE", help="The accepted findings. Default: conformance-baseline.toml.")
+@click.option("--accept", is_flag=True, help="Write today's failing findings to the baseline.")
+@click.option("--jobs", metavar="N", type=click.IntRange(1, 1024), help="Processes. Default: one per core.")
+@click.option("--shard", metavar="I/N", callback=_shard, help="Run the I-th of N parts, counting from 1.")
+@options.compilers
+@report_files
+@options.verbose
+def check(targets: tuple[str, ...], files: dict[str, Path], verbose: bool, **arguments: Any) -> int:
+    """Check Python's bytes against the compilers, and runtimes against each other.
+
+    A TARGET is a suite folder, a built-in suite, a schema, or a folder of schemas. Without any, the
+    project's suites are checked, or else the built-in ones.
+    """
+    from conformance.api import checking
+
+    with ProgressLine() as progress:
+        report = checking.check(*targets, fingerprints="json" in files, progress=progress, **arguments)
+    return publish(report, files, verbose)
+
+
+@click.command()
+@click.argument("finding")
+@options.testees
+@options.compilers
+def replay(finding: str, **arguments: Any) -> int:
+    """Run one saved finding again, alone, and show the exchange.
+
+    FINDING is the word in a finding's replay command, or REPORT.json#ID.
+    """
+    from conformance.api import replaying
+    from conformance.reports.terminal import show_exchange
+
+    result = replaying.replay(finding, **arguments)
+    show_exchange(result.runner, result.request, result.answer, result.findings, options.console())
+    return int(any(each.verdict.fails() for each in result.findings))

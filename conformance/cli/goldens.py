@@ -1,0 +1,53 @@
+"""`conformance golden` and `conformance init`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from conformance.cli import options
+from conformance.reports.wording import counted, printable
+
+_DONE = {"missing": "written", "stale": "rewritten", "orphaned": "deleted"}
+_FOREIGN = "has no value, and `conformance golden` did not write it: move or delete it yourself"
+
+
+@click.command()
+@click.argument("targets", metavar="[SUITE]...", nargs=-1)
+@click.option(
+    "--check", "only_check", is_flag=True, help="Write nothing; exit with 1 if a golden is out of date."
+)
+@options.imports
+@options.compilers
+def golden(targets: tuple[str, ...], only_check: bool, **arguments: Any) -> int:
+    """Regenerate golden bytes with the real compilers."""
+    from conformance.api.goldens import regenerate
+    from conformance.suites.suite import portable
+
+    suites = regenerate(*targets, **arguments)
+    for suite in () if only_check else suites:
+        suite.write()
+    changes = [change for suite in suites for change in suite.changes]
+    for path, state in changes:
+        outcome = _FOREIGN if state == "foreign" else state if only_check else _DONE[state]
+        click.echo(printable(f"{portable(path)}: {outcome}"))
+    left = len(changes) if only_check else sum(change.state == "foreign" for change in changes)
+    total = counted(sum(len(suite.files) for suite in suites), "golden")
+    click.echo(f"FAILED: {counted(left, 'file')} out of date, of {total}" if left else f"{total} up to date")
+    return int(bool(left))
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=options.PATH)
+@click.argument("schema", type=options.PATH)
+@options.imports
+@options.several_types
+@options.compilers
+def init(folder: Path, **arguments: Any) -> None:
+    """Start a suite whose goldens cover every field, and list it in the project's settings."""
+    from conformance.api import scaffold
+
+    written = scaffold.init(folder, **arguments)
+    goldens = counted(sum(path.suffix == ".bin" for path in written), "golden")
+    click.echo(printable(f"Wrote {folder}, with {goldens}, and listed it in {written[-1]}."))
+    click.echo("`conformance check` is now the gate.")

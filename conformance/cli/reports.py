@@ -1,0 +1,68 @@
+"""`conformance report`, and the report files that `check` writes too."""
+
+from collections.abc import Callable
+from functools import wraps
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from conformance.cli import options
+
+if TYPE_CHECKING:
+    from conformance.model.report import Report
+
+_KINDS = {"json": "JSON", "junit": "JUnit XML", "html": "one HTML page", "markdown": "Markdown"}
+
+
+def report_files(command: Callable[..., int]) -> Callable[..., int]:
+    """Adds an option per kind of report, and hands the command those given as `files`."""
+
+    @wraps(command)
+    def with_files(**arguments: Any) -> int:
+        files = {kind: path for kind in _KINDS if (path := arguments.pop(kind))}
+        return command(files=files, **arguments)
+
+    decorated: Callable[..., int] = with_files
+    for kind, title in reversed(_KINDS.items()):
+        file = click.Path(dir_okay=False, path_type=Path)
+        decorated = click.option(
+            f"--{kind}", metavar="FILE", type=file, help=f"Write the report as {title}."
+        )(decorated)
+    return decorated
+
+
+def publish(report: "Report", files: dict[str, Path], verbose: bool) -> int:
+    from conformance.reports import json_file, terminal
+
+    terminal.show(report, options.console(), verbose)
+    for kind, path in files.items():
+        render = json_file.dumps if kind == "json" else import_module(f"conformance.reports.{kind}").render
+        options.emit(render(report).encode(), path)
+    return report.exit_status
+
+
+@click.command()
+@click.argument("parts", metavar="FILE...", nargs=-1, required=True, type=options.PATH)
+@click.option(
+    "--against", metavar="FILE", type=options.PATH, multiple=True, help="An earlier run, or each shard of it."
+)
+@report_files
+@options.verbose
+def report(parts: tuple[Path, ...], against: tuple[Path, ...], files: dict[str, Path], verbose: bool) -> int:
+    """Merge the JSON reports of shards, or show what drifted between two runs."""
+    from conformance.reports import drift, json_file, markdown, merging, terminal
+
+    def merged(paths: tuple[Path, ...]) -> "Report":
+        return merging.merge([json_file.load(path) for path in paths], paths)
+
+    if not against:
+        return publish(merged(parts), files, verbose)
+    if other := next((kind for kind in files if kind != "markdown"), None):
+        raise click.UsageError(f"drift is written only as Markdown, not with --{other}")
+    drifted = drift.drift(merged(parts), merged(against))
+    terminal.show_drift(drifted, options.console())
+    if "markdown" in files:
+        options.emit(markdown.render_drift(drifted).encode(), files["markdown"])
+    return drifted.exit_status

@@ -1,0 +1,37 @@
+"""`conformance runners`."""
+
+from pathlib import Path
+
+import click
+
+from conformance.cli import options
+from conformance.reports.wording import printable
+
+
+@click.command()
+@click.option(
+    "--copy", metavar="NAME DIR", type=(str, options.PATH), help="Start a runner of your own from NAME."
+)
+def runners(copy: tuple[str, Path] | None) -> None:
+    """List the runners, with their versions and what each needs."""
+    from conformance.runtimes.catalog import copy_runner, list_runners
+    from conformance.suites.project import PROJECT_FILE, find_project
+
+    folders = find_project().paths("runner_folders")
+    if copy:
+        name, target = copy
+        copy_runner(name, target, folders)
+        click.echo(printable(f"Copied {name} to {target}. List that under runner_folders in {PROJECT_FILE},"))
+        click.echo(printable(f"and select it with --runners {target.resolve().name}."))
+        return
+    rows = [("runner", "format", "version", "other versions", "needs")]
+    for each in list_runners(folders):
+        others = [version for version in each.versions if version != each.version] + [
+            "any"
+        ] * each.any_version
+        name = each.name + " (default)" * each.default
+        rows.append((name, each.format, each.version, ", ".join(others), ", ".join(each.needs)))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        click.echo(printable("  ".join(map(str.ljust, row, widths)).rstrip()))
+    click.echo("\nA tool that is needed and not on PATH installs from conda-forge.")

@@ -1,0 +1,73 @@
+"""Shrinks findings, and fills in what a reader needs to understand and replay them."""
+
+import shlex
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import islice
+
+from conformance.engine.job import Job, LoadedSuite
+from conformance.engine.outcomes import Judge, Outcome
+from conformance.engine.runner_judge import RunnerJudge
+from conformance.engine.saved import SavedCase
+from conformance.engine.shrink import shrink
+from conformance.engine.tally import make_finding
+from conformance.model.cases import Case, Skip
+from conformance.model.errors import MalformedError
+from conformance.model.report import Finding
+from conformance.model.verdicts import Span, Verdict
+from conformance.suites.suite import portable
+
+_MOST_SPANS = 400
+_MOST_TEXT = 20_000
+
+
+def smallest(suite: LoadedSuite, judge: Judge, finding: Finding) -> Finding:
+    """Refusals of valid input were shrunk already, when their cause was traced."""
+    case = _case(suite, finding)
+    if case.expected is not None and finding.verdict in (Verdict.REJECTED, Verdict.CRASHED):
+        return finding
+
+    def shown_by(case: Case, outcome: Outcome | Skip) -> Finding | None:
+        for difference in outcome.differences if isinstance(outcome, Outcome) else ():
+            if (difference.verdict, difference.cause, difference.kind) == finding.key[2:]:
+                assert isinstance(outcome, Outcome)
+                return make_finding(suite.name, finding.runner, case, outcome, difference)
+        return None
+
+    def test(cases: Sequence[Case]) -> list[Finding | None]:
+        outcomes = (
+            judge.examine(cases, trace=False) if isinstance(judge, RunnerJudge) else judge.examine(cases)
+        )
+        return list(map(shown_by, cases, outcomes))
+
+    _, shrunk = shrink(suite.schema.probes, case, finding, test, singly=finding.verdict is Verdict.CRASHED)
+    shrunk.types, shrunk.goldens = finding.types, finding.goldens
+    return shrunk
+
+
+def present(job: Job, suite: LoadedSuite, finding: Finding) -> Finding:
+    case = _case(suite, finding)
+    if case.value is not None:
+        finding.value = suite.schema.show(case.type, case.value)[:_MOST_TEXT]
+    finding.expected_spans = _spans(suite, case.type, finding.expected)
+    finding.actual_spans = _spans(suite, case.type, finding.actual)
+    own_imports = () if suite.suite.built_in else suite.suite.import_paths
+    saved = SavedCase(
+        *(suite.suite.target, finding.type, finding.runner, finding.check, finding.input, finding.argument),
+        import_paths=tuple(map(portable, own_imports)),
+    )
+    finding.replay = shlex.join(
+        ["conformance", "replay", saved.token(), *job.replay_options.get(finding.runner, ())]
+    )
+    return finding
+
+
+def _case(suite: LoadedSuite, finding: Finding) -> Case:
+    check = suite.check_named(finding.check)
+    return suite.schema.probes.case(check, finding.type, finding.case, finding.input, finding.argument)
+
+
+def _spans(suite: LoadedSuite, type_name: str, data: bytes) -> list[Span]:
+    with suppress(MalformedError):
+        return list(islice(suite.schema.annotate(type_name, data), _MOST_SPANS))
+    return []

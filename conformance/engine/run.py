@@ -1,0 +1,129 @@
+"""The way of a run: build, check in batches, shrink, and apply the baseline."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from conformance.engine import gate
+from conformance.engine.job import Job
+from conformance.engine.plan import Batch, plan
+from conformance.engine.pool import Pool, usable_processes
+from conformance.engine.staleness import orphan_problems
+from conformance.engine.worker import Launches, Worker
+from conformance.model.cases import Skip
+from conformance.model.report import Finding, Problem, Report, combine
+from conformance.runtimes.build import Launch
+from conformance.suites.baseline import write_baseline
+
+Progress = Callable[[int, int], None]
+"""Takes how much of the work is done, and how much there is."""
+
+
+def run(
+    job: Job, jobs: int | None = None, accept: Path | None = None, progress: Progress | None = None
+) -> Report:
+    """With `accept`, the failures are written to that baseline, and the report is judged by it."""
+    started = time.monotonic()
+    whole = Report(job.seed, job.exact, [job.shard] if job.shard else [], versions=_versions(job))
+    processes = usable_processes(jobs)
+    batches = plan(job, processes)
+    tried: gate.Tried = set()
+    with Pool(Worker(job), processes if len(batches) > 1 or len(job.runners) > 3 else 1) as pool:
+        launches = _build(job, pool, {batch.suite for batch in batches}, whole.problems)
+
+        def parts() -> Iterator[Report]:
+            done, total = 0, sum(batch.weight for batch in batches)
+            for index, (part, tried_here) in pool.map(
+                Worker.check, [(each, launches[each.suite]) for each in batches]
+            ):
+                tried.update(tried_here)
+                done += batches[index].weight
+                if progress:
+                    progress(done, total)
+                yield part
+            yield whole
+
+        report = combine(parts())
+        _finish(job, pool, launches, report)
+    if not job.shard or job.shard[0] == 1:
+        report.problems += [problem for suite in job.suites for problem in orphan_problems(suite)]
+    report.problems += _nothing_checked(job, report, batches)
+    _apply_baseline(job, report, tried, accept)
+    report.seconds = time.monotonic() - started
+    return report
+
+
+def _versions(job: Job) -> dict[str, str]:
+    versions = {suite.reference_name: suite.compiler.version for suite in job.suites}
+    return versions | {
+        runner.label: runner.version for suite in job.suites for runner in job.runners_of(suite)
+    }
+
+
+def _build(job: Job, pool: Pool[Worker], suites: set[int], problems: list[Problem]) -> dict[int, Launches]:
+    tasks = [
+        (index, runner.label) for index in sorted(suites) for runner in job.runners_of(job.suites[index])
+    ]
+    launches: dict[int, dict[str, Launch | Skip]] = {index: {} for index in suites}
+    for at, built in pool.map(Worker.build, tasks):
+        if isinstance(built, Problem):
+            problems.append(built)
+        launches[tasks[at][0]][tasks[at][1]] = (
+            Skip("it could not be built") if isinstance(built, Problem) else built
+        )
+    return dict(launches)
+
+
+def _finish(job: Job, pool: Pool[Worker], launches: dict[int, Launches], report: Report) -> None:
+    """Shrinks the findings of suites that took several batches; each other batch has done its own."""
+    indices = {suite.name: index for index, suite in enumerate(job.suites)}
+    groups: dict[tuple[int, str], list[Finding]] = {}
+    for finding in report.findings:
+        if not finding.replay:
+            groups.setdefault((indices[finding.suite], finding.runner), []).append(finding)
+    tasks = [(index, launches[index], findings) for (index, _), findings in groups.items()]
+    finished = {each.key: each for _, findings in pool.map(Worker.finish, tasks) for each in findings}
+    report.findings = [finished.get(each.key, each) for each in report.findings]
+
+
+def _nothing_checked(job: Job, report: Report, batches: Sequence[Batch]) -> Iterator[Problem]:
+    def first_reason(runner: str | None) -> str:
+        reasons = (
+            reason for each in report.results if runner in (None, each.runner) for reason in each.skips
+        )
+        return next(reasons, "there are no cases")
+
+    checked = {result.runner for result in report.results if result.cases}
+    if not checked and (batches or not job.shard):
+        yield Problem("", "", f"nothing was checked: {first_reason(None)}", fatal=True)
+    for suite in job.suites if not job.shard else ():
+        # An older compiler may refuse a schema. The pinned one must not, or the main check passes unrun.
+        name = suite.reference_name
+        results = [each for each in report.results if (each.suite, each.runner) == (suite.name, name)]
+        if (
+            checked
+            and results
+            and name not in suite.compilers.choices
+            and not any(each.cases for each in results)
+        ):
+            yield Problem(
+                suite.name, name, f"nothing was checked: {next(iter(results[0].skips))}", fatal=True
+            )
+    for runner in job.runners:
+        if runner.folder is None and runner.label not in checked and not job.shard:
+            yield Problem(
+                "", runner.label, f"the testee skipped every case: {first_reason(runner.label)}", fatal=True
+            )
+
+
+def _apply_baseline(job: Job, report: Report, tried: gate.Tried, accept: Path | None) -> None:
+    gate.admit(job, report)
+    stale = gate.stale_entries(job, report, tried)
+    if accept and report.exit_status != 2:
+        entries = gate.accepting(job, report, stale)
+        if sorted(entries) != sorted(job.baseline) or not accept.exists():
+            write_baseline(accept, entries)
+        job.baseline = entries
+        gate.admit(job, report)
+    else:
+        report.problems += sorted(gate.stale_problems(stale))

@@ -1,0 +1,62 @@
+"""A case as one word for the command line. It names things and holds bytes, and never a command."""
+
+import base64
+import zlib
+from typing import NamedTuple, Self
+from urllib.parse import quote, unquote
+
+from conformance.model.errors import ConformanceError
+
+_LONGEST_HEX = 96
+_MOST_BYTES = 1 << 28
+_PACKED = "z"
+
+
+class SavedCase(NamedTuple):
+    target: str
+    type: str
+    runner: str
+    check: str
+    input: bytes
+    argument: bytes = b""
+    import_paths: tuple[str, ...] = ()
+
+    def token(self) -> str:
+        """TARGET,TYPE,RUNNER,CHECK,INPUT[,ARGUMENT[,IMPORT_PATH...]]"""
+        names = [quote(name, safe="/@") for name in (*self[:4], *self.import_paths)]
+        extra = [_spell(self.argument), *names[4:]] if self.argument or self.import_paths else []
+        return ",".join([*names[:4], _spell(self.input), *extra])
+
+    @classmethod
+    def from_token(cls, token: str) -> Self:
+        try:
+            target, type_name, runner, check, data, *extra = map(unquote, token.split(","))
+            return cls(
+                target,
+                type_name,
+                runner,
+                check,
+                _read(data),
+                _read(extra[0] if extra else ""),
+                tuple(extra[1:]),
+            )
+        except (ValueError, zlib.error):
+            raise ConformanceError(
+                f"{token[:80]}: not a saved finding; copy the whole replay command, or name REPORT.json#ID"
+            ) from None
+
+
+def _spell(data: bytes) -> str:
+    if len(data) <= _LONGEST_HEX:
+        return data.hex()
+    return _PACKED + base64.urlsafe_b64encode(zlib.compress(data)).decode()
+
+
+def _read(word: str) -> bytes:
+    if not word.startswith(_PACKED):
+        return bytes.fromhex(word)
+    stream = zlib.decompressobj()
+    data = stream.decompress(base64.urlsafe_b64decode(word[1:]), _MOST_BYTES)
+    if not stream.eof:
+        raise ValueError
+    return data

@@ -1,0 +1,100 @@
+"""Finds out why a runner refused valid cases, or crashed on them.
+
+One failing case is shrunk, and what is left of it is the culprit. The like of that is taken out of all
+the others: those that then pass have the same cause, and the rest go round again. So a known refusal
+hides no other, and few cases are shrunk.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from conformance.engine.outcomes import Outcome
+from conformance.engine.shrink import shrink
+from conformance.model.cases import Answer, Case, Status
+from conformance.model.format import Probes
+from conformance.model.verdicts import Difference, Verdict
+
+_MOST_REPEATS = 8
+"""Shrinks in one batch that may end at a culprit already known, before the rest are left untraced."""
+
+
+class _Culprit(NamedTuple):
+    cause: str
+    kind: str
+    witness: Case
+    outcome: Outcome
+
+
+class Tracer:
+    def __init__(self, probes: Probes, ask: Callable[[Sequence[Case]], list[Answer]]) -> None:
+        self._probes = probes
+        self._ask = ask
+        self._culprits: dict[tuple[Status, str], list[_Culprit]] = {}
+
+    def trace(self, failed: Mapping[int, tuple[Case, Answer]]) -> dict[int, Outcome]:
+        groups: dict[tuple[Status, str], dict[int, tuple[Case, Answer]]] = {}
+        for at, (case, answer) in failed.items():
+            groups.setdefault((answer.status, case.check.operation), {})[at] = case, answer
+        outcomes: dict[int, Outcome] = {}
+        for key, pending in groups.items():
+            outcomes |= self._trace_group(key[0], pending, self._culprits.setdefault(key, []))
+        return outcomes
+
+    def _trace_group(
+        self, status: Status, pending: dict[int, tuple[Case, Answer]], known: list[_Culprit]
+    ) -> dict[int, Outcome]:
+        outcomes: dict[int, Outcome] = {}
+        for culprit in known:
+            outcomes |= self._acquit(status, pending, culprit)
+        repeats = 0
+        while pending and repeats < _MOST_REPEATS:
+            at = min(pending, key=lambda at: len(pending[at][0].data))
+            culprit = self._find_culprit(*pending.pop(at))
+            outcomes[at] = culprit.outcome
+            if culprit.kind and any(culprit[:2] == other[:2] for other in known):
+                repeats += 1
+            else:
+                known.append(culprit)
+            outcomes |= self._acquit(status, pending, culprit)
+        for at, (case, answer) in pending.items():
+            outcomes[at] = _outcome(case, answer, "untraced", "", "")
+        return outcomes
+
+    def _find_culprit(self, case: Case, answer: Answer) -> _Culprit:
+        def still_fails(candidates: Sequence[Case]) -> list[Answer | None]:
+            return [each if each.status is answer.status else None for each in self._ask(candidates)]
+
+        # Every candidate that crashes costs a restart, so those go one at a time.
+        smallest, last = shrink(
+            self._probes, case, answer, still_fails, singly=answer.status is Status.CRASHED
+        )
+        cause, path, kind = self._probes.blame(smallest)
+        return _Culprit(cause, kind, smallest, _outcome(smallest, last, cause, path, kind))
+
+    def _acquit(
+        self, status: Status, pending: dict[int, tuple[Case, Answer]], culprit: _Culprit
+    ) -> dict[int, Outcome]:
+        """Takes out of `pending` the cases that the culprit explains. The others stay without it."""
+        cleared = []
+        if not culprit.kind:
+            cleared = [at for at, (case, _) in pending.items() if case.type == culprit.witness.type]
+        reduced = {}
+        for at, (case, _) in pending.items() if culprit.kind else ():
+            data, argument = self._probes.without(case, culprit.cause, culprit.kind)
+            if (data, argument) != (case.data, case.argument):
+                candidate = self._probes.case(case.check, case.type, case.name, data, argument)
+                if candidate.expected is not None:
+                    reduced[at] = candidate
+        for (at, case), answer in zip(reduced.items(), self._ask(list(reduced.values())), strict=True):
+            if answer.status is status:
+                pending[at] = case, answer
+            elif answer.status is not Status.SKIPPED:
+                cleared.append(at)
+        for at in cleared:
+            del pending[at]
+        return dict.fromkeys(cleared, culprit.outcome)
+
+
+def _outcome(case: Case, answer: Answer, cause: str, path: str, kind: str) -> Outcome:
+    verdict = Verdict.CRASHED if answer.status is Status.CRASHED else Verdict.REJECTED
+    return Outcome([Difference(verdict, cause, path, kind or "any", answer.note)], witness=case)

@@ -1,0 +1,16 @@
+"""Protocol Buffers."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from conformance.model.format import Compiler, Format, Schema
+
+
+def _load(paths: Sequence[Path], import_paths: Sequence[Path], compiler: Callable[[], Compiler]) -> Schema:
+    from conformance.formats.protobuf.loading import load_descriptors
+    from conformance.formats.protobuf.schema import ProtobufSchema
+
+    return ProtobufSchema(load_descriptors(paths, import_paths, compiler))
+
+
+FORMAT = Format("protobuf", "protoc", (".proto", ".binpb", ".pb", ".desc", ".protoset", ".fds"), _load)

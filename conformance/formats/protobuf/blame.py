@@ -1,0 +1,80 @@
+"""Names what is left in a smallest case, and takes the like of it out of other cases."""
+
+from conformance.formats.protobuf.annotate import field_of
+from conformance.formats.protobuf.diff import diff
+from conformance.formats.protobuf.editing import Site, rewrite, top
+from conformance.formats.protobuf.generation import Generator
+from conformance.formats.protobuf.reading import UNKNOWN, read_level, unknown_kind
+from conformance.formats.protobuf.shapes import Shape, below
+from conformance.formats.protobuf.values import Value
+from conformance.formats.protobuf.wire import WIRE_NAMES, Record, join, split
+
+VALUE = "value"
+_UNKNOWN_CAUSES = {"enum": "unknown-enum", "field": "wrong-wire-type"}
+
+
+def blame(value: Value, data: bytes) -> tuple[str, str, str]:
+    """Looks first for what is unknown, then at the layout, and only then at the values."""
+    for site in top(value.shape, value.encoded).walk() if value.has_unknown_fields else ():
+        for each in _unknown(site.shape, site.records):
+            cause, kind = _name_unknown(site.shape, each)
+            return cause, below(_path_of(site), f"#{each[0]}"), kind
+    if quirks := diff(value.shape, value.encoded, data):
+        # Records that are split or repeated can also look like a change of order.
+        telling = min(quirks, key=lambda quirk: quirk.cause.endswith(("-order", "-last", "-position")))
+        cause = (
+            "field-order" if telling.kind == "message" and telling.cause != "split-message" else telling.cause
+        )
+        return cause, telling.path, telling.kind
+    fields = [
+        (
+            (field.required or site.shape.entry) and each[2] == field.zero,
+            -site.depth,
+            site.path(place),
+            field.kind,
+        )
+        for site in top(value.shape, data).walk()
+        for place, each in enumerate(site.records)
+        if (field := field_of(site.shape, each))
+        and not (field.required and (field.nested or each[2] == field.zero))
+    ]
+    _, _, path, kind = min(fields, default=(False, 0, "", ""))
+    return VALUE, path, kind
+
+
+def without(generator: Generator, value: Value, data: bytes, cause: str, kind: str) -> bytes:
+    def drop_unknown(shape: Shape, records: list[Record]) -> list[Record]:
+        gone = [each for each in _unknown(shape, records) if _name_unknown(shape, each) == (cause, kind)]
+        return [each for each in records if each not in gone]
+
+    def drop_kind(shape: Shape, records: list[Record]) -> list[Record]:
+        kept = []
+        for each in records:
+            field = field_of(shape, each)
+            if field is None or field.kind != kind:
+                kept.append(each)
+            elif field.number in generator.least(shape):
+                kept += split(generator.least(shape)[field.number])
+        return kept
+
+    if cause == VALUE:
+        return rewrite(top(value.shape, data), drop_kind)
+    if cause in ("unknown-field", *_UNKNOWN_CAUSES.values()):
+        stripped = (
+            rewrite(top(value.shape, value.encoded), drop_unknown) if value.has_unknown_fields else data
+        )
+        return data if stripped == value.encoded else stripped
+    return value.encoded if data != value.encoded and blame(value, data)[0] == cause else data
+
+
+def _unknown(shape: Shape, records: list[Record]) -> list[Record]:
+    return read_level(shape, join(records)).records.get(UNKNOWN, []) if shape.name else []
+
+
+def _name_unknown(shape: Shape, each: Record) -> tuple[str, str]:
+    kind = unknown_kind(shape, each)
+    return (_UNKNOWN_CAUSES[kind], kind) if kind else ("unknown-field", WIRE_NAMES[each[1]])
+
+
+def _path_of(site: Site) -> str:
+    return site.parent.path(site.place) if site.parent else ""

@@ -1,0 +1,37 @@
+"""Input that every runtime must refuse. Input on which sound runtimes differ is left out."""
+
+from conformance.formats.protobuf.editing import descend, top
+from conformance.formats.protobuf.shapes import Shape
+from conformance.formats.protobuf.strangers import Pick
+from conformance.formats.protobuf.wire import END_GROUP, GROUP, LENGTH, VARINT, join, tag
+
+_BAD_UTF8 = (b"\xff", b"a\xc3", b"\xed\xa0\x80", b"\xc0\x80")
+
+
+def damaged(shape: Shape, data: bytes, turn: int, pick: Pick) -> bytes:
+    """Every kind of damage takes its turn, first at the top and then further down."""
+    site = descend(top(shape, data), turn // 9 % 3, pick)
+    # A group has no length to run into: a cut record would swallow what follows, and might be valid.
+    while site.parent and (site.parent.records[site.place][1] == GROUP or site.shape.entry):
+        site = site.parent
+    fields = site.shape.fields.values()
+    content = join(site.records)
+    stranger = next(number for number in range(1, len(fields) + 2) if number not in site.shape.fields)
+    varints = [field.number for field in fields if field.wire == VARINT] or [stranger]
+    strings = [
+        field for field in fields if field.kind == "string" and site.shape.proto3 and not field.extension
+    ]
+    some = site.records[pick(len(site.records))][3] if site.records else tag(stranger, LENGTH) + b"\1a"
+    cut = some[: 1 + pick(len(some) - 1)]
+    endings = (
+        cut,
+        b"\0\0",
+        tag(stranger, 6) + b"\0",
+        tag(stranger, 7) + b"\0",
+        tag(stranger, GROUP) + b"\x08\x01",
+        tag(stranger, END_GROUP),
+        tag(stranger, GROUP) + tag(stranger + 1, END_GROUP),
+        tag(varints[pick(len(varints))], VARINT) + b"\x81" * 10 + b"\0",
+        strings[pick(len(strings))].write(_BAD_UTF8[pick(len(_BAD_UTF8))]) if strings else some[:-1],
+    )
+    return site.rebuilt(content + endings[turn % len(endings)])

@@ -1,0 +1,79 @@
+"""The choices that a protobuf writer makes. The defaults are protoc's, in deterministic mode."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Any, Literal, Self, get_args
+
+from conformance.formats.protobuf.scalars import SCALARS
+from conformance.formats.protobuf.shapes import Field, Shape
+from conformance.model.errors import ConformanceError, suggestion
+from conformance.model.format import Dialect
+
+
+@dataclass(frozen=True)
+class Layout:
+    field_order: Literal["number", "declaration"] = "number"
+    oneofs: Literal["in-place", "last", "at-first-member", "at-lowest-number"] = "in-place"
+    extensions: Literal["in-place", "first", "last"] = "in-place"
+    packing: Literal["schema", "explicit", "always", "never"] = "schema"
+    map_order: Literal["sorted", "javascript", "upb"] = "sorted"
+    map_entry_defaults: Literal["written", "omitted", "omitted-with-messages"] = "written"
+    negative_zero: Literal["kept", "dropped"] = "kept"
+
+    @classmethod
+    def of(cls, dialect: Dialect) -> Self:
+        allowed = {key.name: get_args(key.type) for key in fields(cls)}
+        choices = {key: value for key, value in dialect.items() if key != "chance"}
+        for key, value in choices.items():
+            if key not in allowed:
+                raise ConformanceError(f"unknown dialect key {key!r}{suggestion(key, allowed)}")
+            if value not in allowed[key]:
+                raise ConformanceError(f"dialect key {key} must be one of {', '.join(allowed[key])}")
+        return cls(**choices)
+
+    def ranks(self, shape: Shape) -> dict[int, int]:
+        """Each field's place in the output, by its number."""
+        declared = {number: place for place, number in enumerate(shape.fields)}
+        members: dict[int | None, list[int]] = {}
+        for field in shape.fields.values():
+            members.setdefault(field.oneof, []).append(field.number)
+
+        def key(number: int) -> tuple[int, int]:
+            field = shape.fields[number]
+            if field.extension and self.extensions != "in-place":
+                return -1 if self.extensions == "first" else 2, number
+            if field.oneof is not None and self.oneofs == "last":
+                return 1, field.oneof
+            if field.oneof is not None and self.oneofs != "in-place":
+                number = (
+                    members[field.oneof][0] if self.oneofs == "at-first-member" else min(members[field.oneof])
+                )
+            return 0, number if self.field_order == "number" else declared[number]
+
+        return {number: place for place, number in enumerate(sorted(shape.fields, key=key))}
+
+    def packs(self, field: Field) -> bool:
+        if self.packing == "explicit":
+            return bool(field.descriptor.GetOptions().packed)
+        return field.packed if self.packing == "schema" else self.packing == "always"
+
+    def key_order(self, kind: str) -> Callable[[bytes], Any]:
+        """The sort key for the bodies of a map's keys."""
+        read = bytes if kind == "string" else SCALARS[kind].read
+        if self.map_order == "javascript":
+            return lambda body: _property_order(str(SCALARS[kind].read(body)), read(body))
+        if self.map_order == "upb":
+            # A string comes after the longer ones that start with it; numbers fall, as if unsigned.
+            return (
+                (lambda body: (*body, 256)) if kind == "string" else lambda body: -(int(read(body)) % 2**64)
+            )
+        return read
+
+
+def _property_order(name: str, key: Any) -> tuple[bool, Any]:
+    """An object lists the keys that are array indices first, rising; the others stay as they came."""
+    is_index = name.isascii() and name.isdigit() and len(name) < 11 and str(int(name)) == name
+    return (False, int(name)) if is_index and int(name) < 2**32 - 1 else (True, key)
+
+
+PROTOC = Layout()

@@ -1,0 +1,185 @@
+"""Random messages, as bytes with fields and map keys in order. Small draws give small values."""
+
+import math
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from conformance.formats.protobuf.dialect import PROTOC
+from conformance.formats.protobuf.edges import WELL_KNOWN, edges, takes_any_value
+from conformance.formats.protobuf.scalars import SCALARS
+from conformance.formats.protobuf.shapes import Field, Reach, Shape
+from conformance.formats.protobuf.wire import LENGTH, record
+from conformance.model.errors import SchemaError
+from conformance.model.format import Choices
+
+ANY = "google.protobuf.Any"
+Draw = Callable[[Choices, int], bytes]
+"""Takes the depth at which it is asked."""
+
+_MOST_FIELDS = (9, 5, 3, 2, 1, 1, 1, 1)
+"""By depth. Deeper messages hold only what is required."""
+_TEXT = "The quick brown fox_0123456789 /é-ß.Жук:日本語 🌳\U0010fffd<&>%\x7f\x01 jumps over" * 2
+_EDGE_SHARE = 0.6
+
+
+def repeated(field: Field, bodies: Iterable[bytes]) -> bytes:
+    return field.write_packed(b"".join(bodies)) if field.packed else b"".join(map(field.write, bodies))
+
+
+def singular(field: Field, body: bytes) -> bytes:
+    return b"" if field.implicit and body == field.zero else field.write(body)
+
+
+def entries(field: Field, values: dict[bytes, bytes]) -> bytes:
+    key, value = field.shape.fields[1], field.shape.fields[2]
+    keys = sorted(values, key=PROTOC.key_order(key.kind))
+    return b"".join([field.write(key.write(each) + value.write(values[each])) for each in keys])
+
+
+def needed(shape: Shape) -> list[Field]:
+    """The fields that every value has. A `Value` with no kind is not valid."""
+    is_value = shape.name == "google.protobuf.Value"
+    return [field for field in shape.fields.values() if field.required or (is_value and field.number == 1)]
+
+
+class Generator:
+    def __init__(self, types: Callable[[], Iterable[Shape]]) -> None:
+        self._types = types
+        self._messages: dict[Shape, Draw] = {}
+        self._least: dict[Shape, dict[int, bytes] | None] = {}
+        self._anys: list[bytes] = []
+
+    def message(self, shape: Shape, choices: Choices, depth: int = 0) -> bytes:
+        if (draw := self._messages.get(shape)) is None:
+            draw = self._messages[shape] = self._plan(shape)
+        return draw(choices, depth)
+
+    def least(self, shape: Shape) -> dict[int, bytes]:
+        """The records of the simplest valid value, by field number."""
+        if shape not in self._least:
+            self._least[shape] = None
+            self._least[shape] = {
+                field.number: field.write(self.smallest(field.shape) if field.nested else edges(field)[0])
+                for field in needed(shape)
+            }
+        if (records := self._least[shape]) is None:
+            raise SchemaError(f"{shape.name} requires itself, so it has no value")
+        return records
+
+    def smallest(self, shape: Shape) -> bytes:
+        return self.with_fields(shape, {})
+
+    def with_fields(self, shape: Shape, records: dict[int, bytes]) -> bytes:
+        """The message of these fields' records, and whatever else it needs."""
+        if least := self.least(shape):
+            oneofs = {shape.fields[number].oneof for number in records} - {None}
+            records = {n: each for n, each in least.items() if shape.fields[n].oneof not in oneofs} | records
+        return b"".join([records[number] for number in sorted(records)])
+
+    def ready_made(self, shape: Shape) -> list[bytes] | None:
+        """The values of a well-known type that cannot be made field by field."""
+        if shape.name != ANY:
+            return WELL_KNOWN.get(shape.name)
+        if not self._anys:
+            has_any = Reach(lambda each: each.name == ANY or each.message_set)
+            self._anys = [b""]
+            for content in islice((each for each in self._types() if not has_any[each]), 3):
+                url = record(1, LENGTH, f"type.googleapis.com/{content.name}".encode())[3]
+                plain = (f for f in content.fields.values() if not (f.nested or f.repeated or f.extension))
+                one_field = {field.number: singular(field, edges(field)[-1]) for field in islice(plain, 1)}
+                values = self.ready_made(content) or [
+                    self.smallest(content),
+                    self.with_fields(content, one_field),
+                ]
+                self._anys += [url + singular(shape.fields[2], value) for value in values[:2]]
+        return self._anys
+
+    def _plan(self, shape: Shape) -> Draw:
+        if values := self.ready_made(shape):
+            return lambda choices, _: values[int(choices.random() * len(values))]
+        fields = sorted(shape.fields.values(), key=lambda field: field.number)
+        draws = [self._field(field) for field in fields]
+        # Members of a oneof share a slot, so the last one drawn is the one that is set.
+        slots = [index if field.oneof is None else -1 - field.oneof for index, field in enumerate(fields)]
+        always = {slots[index]: index for index, field in enumerate(fields) if field in needed(shape)}
+        count, smallest = len(fields), self.smallest(shape)
+        most = [min(limit, 2 * count) + 1 for limit in _MOST_FIELDS]
+
+        def draw(choices: Choices, depth: int) -> bytes:
+            if depth >= len(most):
+                return smallest
+            random, chosen = choices.random, always.copy()
+            for _ in range(int(random() ** 0.7 * most[depth])):
+                index = int(random() * count)
+                chosen[slots[index]] = index
+            return b"".join([draws[index](choices, depth) for index in sorted(chosen.values())])
+
+        return draw
+
+    def _field(self, field: Field) -> Draw:
+        if field.map:
+            key, value = self._body(field.shape.fields[1]), self._body(field.shape.fields[2])
+            return lambda choices, depth: entries(
+                field, {key(choices, depth): value(choices, depth + 1) for _ in range(_count(choices, 3))}
+            )
+        body, write = self._body(field), field.write
+        if field.repeated:
+            most = 4 if field.packable else 3
+            return lambda choices, depth: repeated(
+                field, [body(choices, depth) for _ in range(_count(choices, most))]
+            )
+        if field.nested:
+            return lambda choices, depth: write(body(choices, depth))
+        return _mixture(
+            [singular(field, edge) for edge in edges(field)], field, lambda made: singular(field, made)
+        )
+
+    def _body(self, field: Field) -> Draw:
+        if field.nested:
+            return lambda choices, depth: self.message(field.shape, choices, depth + 1)
+        return _mixture(edges(field), field, bytes)
+
+
+def _count(choices: Choices, most: int) -> int:
+    return 1 + int(choices.random() ** 2 * most)
+
+
+def _mixture(pool: list[bytes], field: Field, finish: Callable[[bytes], bytes]) -> Draw:
+    """Mostly edge values, which are ready; otherwise a fresh one."""
+    if not takes_any_value(field):
+        if field.kind == "enum":
+            pool = [
+                *pool,
+                *(finish(SCALARS["enum"].write(each.number)) for each in field.descriptor.enum_type.values),
+            ]
+        return lambda choices, _: pool[int(choices.random() * len(pool))]
+    fresh, size, scale = _fresh(field.kind), len(pool), len(pool) / _EDGE_SHARE
+
+    def draw(choices: Choices, _: int) -> bytes:
+        index = int(choices.random() * scale)
+        return pool[index] if index < size else finish(fresh(choices))
+
+    return draw
+
+
+def _fresh(kind: str) -> Callable[[Choices], bytes]:
+    scalar = SCALARS[kind]
+
+    def integer(choices: Choices) -> bytes:
+        bits = choices.getrandbits(1 + int(choices.random() * scalar.bits))
+        return scalar.write(bits >> 1 ^ -(bits & 1) if scalar.signed else bits)
+
+    def real(choices: Choices) -> bytes:
+        size = 4 if kind == "float" else 8
+        body = choices.getrandbits(8 * size).to_bytes(size)
+        return scalar.write(math.nan) if math.isnan(scalar.read(body)) else body
+
+    def text(choices: Choices) -> bytes:
+        bits = choices.getrandbits(10)
+        return _TEXT[bits >> 4 : (bits >> 4) + (bits & 15) + 1].encode()
+
+    def blob(choices: Choices) -> bytes:
+        size = 1 + int(choices.random() * 16)
+        return choices.getrandbits(8 * size).to_bytes(size)
+
+    return {"float": real, "double": real, "string": text, "bytes": blob}.get(kind, integer)

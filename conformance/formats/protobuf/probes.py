@@ -1,0 +1,168 @@
+"""The questions that protobuf runners are asked, beyond a plain round trip."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from conformance.formats.protobuf import blame, shrinking, strangers
+from conformance.formats.protobuf.annotate import validate
+from conformance.formats.protobuf.damage import damaged
+from conformance.formats.protobuf.diff import diff
+from conformance.formats.protobuf.generation import Generator
+from conformance.formats.protobuf.protojson import read_json, write_json
+from conformance.formats.protobuf.scrambling import Scrambler
+from conformance.formats.protobuf.shapes import Shapes
+from conformance.formats.protobuf.values import read_value
+from conformance.formats.protobuf.writing import Writer
+from conformance.model.cases import Answer, Case, Check, Request, Skip
+from conformance.model.errors import ConformanceError, MalformedError
+from conformance.model.format import Choices
+from conformance.model.verdicts import Difference, Verdict
+
+UNKNOWN_FIELDS = Check("unknown-fields", every=8, referenced=True)
+UNKNOWN_ENUMS = Check("unknown-enums", every=64, first=4, referenced=True)
+WRONG_WIRE_TYPE = Check("wrong-wire-type", every=64, first=6, referenced=True)
+SCRAMBLED = Check("scrambled", every=8, controlled=True)
+MALFORMED = Check("malformed", every=16)
+DETERMINISTIC = Check("deterministic", "deterministic", every=16, first=4, predicted=True)
+MERGE = Check("merge", "merge", every=32, first=4, controlled=True)
+CLONE = Check("clone", "clone", every=32, first=4, controlled=True)
+SIZE = Check("size", "size", every=32, first=4)
+TO_JSON = Check("json", "to-json", every=2, on_request=True)
+FROM_JSON = Check("json-input", "from-json", every=2, on_request=True)
+
+_NEVER_WRITTEN = {"overlong-varint", "duplicate-field", "split-message"}
+"""No encoder writes these for a known field, so output that has them was not encoded."""
+
+
+class ProtobufProbes:
+    checks = (
+        *(UNKNOWN_FIELDS, UNKNOWN_ENUMS, WRONG_WIRE_TYPE, SCRAMBLED, MALFORMED),
+        *(DETERMINISTIC, MERGE, CLONE, SIZE, TO_JSON, FROM_JSON),
+    )
+
+    def __init__(self, shapes: Shapes, generator: Generator, writer: Writer) -> None:
+        self._shapes = shapes
+        self._generator = generator
+        self._writer = writer
+
+    def derive(self, check: Check, source: Case, index: int, choices: Choices) -> Case | Skip | None:
+        def pick(count: int) -> int:
+            return int(choices.random() * count)
+
+        shape, argument = self._shapes[source.type], b""
+        if check is UNKNOWN_FIELDS:
+            data = strangers.with_unknown_fields(shape, source.data, index, pick)
+        elif check is UNKNOWN_ENUMS:
+            data = strangers.with_unknown_enum(self._generator, shape, index, pick)
+        elif check is WRONG_WIRE_TYPE:
+            data = strangers.with_wrong_wire_type(self._generator, shape, index, pick)
+        elif check is SCRAMBLED:
+            data = Scrambler(self._generator, choices).scramble(shape, source.data, index)
+        elif check is MALFORMED:
+            return Case(check, source.type, source.name, damaged(shape, source.data, index, pick), None, None)
+        elif check is MERGE:
+            data, argument = source.data, self._generator.message(shape, choices)
+        elif check.on_request and (obstacle := self._json_obstacle(source)):
+            return obstacle
+        else:
+            return Case(check, source.type, source.name, source.data, source.value, source.expected)
+        return None if data is None else self.case(check, source.type, source.name, data, argument)
+
+    def case(self, check: Check, type_name: str, name: str, data: bytes, argument: bytes = b"") -> Case:
+        shape = self._shapes[type_name]
+        try:
+            if check == MALFORMED:
+                validate(shape, data)
+            if check == MERGE:
+                read_value(shape, data, self._writer), read_value(shape, argument, self._writer)
+            value = read_value(shape, data + argument, self._writer)
+        except MalformedError:
+            return Case(check, type_name, name, data, None, None, argument)
+        case = Case(check, type_name, name, data, value, value.encoded, argument)
+        if check.on_request and self._json_obstacle(case):
+            case.value = case.expected = None
+        return case
+
+    def request(self, case: Case) -> Request:
+        data = case.data
+        if case.check.operation == FROM_JSON.operation and case.value:
+            data = write_json(case.value.shape, case.value.message).encode()
+        return Request(case.check.operation, case.type, data, case.argument)
+
+    def compare(self, case: Case, answer: Answer) -> Sequence[Difference]:
+        if case.check.on_request:
+            return self._compare_json(case, answer.output)
+        found = self._diff(case, answer.output) if answer.output != case.expected else []
+        if found and case.check == WRONG_WIRE_TYPE:
+            found = [
+                each._replace(cause=WRONG_WIRE_TYPE.name, kind="field") if each.verdict.fails() else each
+                for each in found
+            ]
+        elif case.check.operation == SIZE.operation and answer.note != str(len(answer.output)):
+            detail = f"it computes a size of {answer.note} and writes {len(answer.output)} bytes"
+            found.append(Difference(Verdict.LOSSY, "wrong-size", "", "message", detail))
+        elif case.check.operation == CLONE.operation and answer.note != "equal" and not case.value.has_nan:
+            found.append(Difference(Verdict.LOSSY, "clone-unequal", "", "message", "a clone is not equal"))
+        return found
+
+    def is_echo(self, case: Case) -> bool:
+        if case.check.operation != SCRAMBLED.operation or case.value.has_unknown_fields:
+            return False
+        quirks = self._diff(case, case.data)
+        return any(each.cause in _NEVER_WRITTEN and ".value" not in each.path for each in quirks)
+
+    def smaller(self, case: Case) -> Iterator[tuple[bytes, bytes]]:
+        shape = self._shapes[case.type]
+        yield from ((data, case.argument) for data in shrinking.smaller(shape, case.data))
+        yield from ((case.data, argument) for argument in shrinking.smaller(shape, case.argument))
+
+    def blame(self, case: Case) -> tuple[str, str, str]:
+        if case.value is None:
+            try:
+                validate(self._shapes[case.type], case.data)
+            except MalformedError as error:
+                return error.cause, error.path, "string" if error.cause == "invalid-utf8" else "message"
+            return "malformed", "", "message"
+        if case.check in (MERGE, CLONE):
+            return case.check.name, "", "message"
+        cause, path, kind = blame.blame(case.value, case.data)
+        return f"json-{cause}" if case.check.on_request else cause, path, kind
+
+    def without(self, case: Case, cause: str, kind: str) -> tuple[bytes, bytes]:
+        if case.value is None or (case.check in (MERGE, CLONE) and cause != case.check.name):
+            return case.data, case.argument
+        if case.check in (MERGE, CLONE):
+            least = self._generator.smallest(case.value.shape)
+            return least, least if case.check == MERGE else b""
+        return blame.without(self._generator, case.value, case.data, cause.removeprefix("json-"), kind), b""
+
+    def notes(self, case: Case) -> Collection[str]:
+        if case.value and case.value.has_unknown_fields:
+            return ["holds fields that the schema does not have; they are checked as unknown fields"]
+        return ()
+
+    def _diff(self, case: Case, output: bytes) -> list[Difference]:
+        assert case.expected is not None
+        try:
+            return diff(self._shapes[case.type], case.expected, output)
+        except MalformedError as error:
+            return [Difference(Verdict.LOSSY, "malformed-output", error.path, "message", error.problem)]
+
+    def _compare_json(self, case: Case, output: bytes) -> list[Difference]:
+        """Only the value counts: neither the spelling nor the layout."""
+        shape = self._shapes[case.type]
+        try:
+            if case.check == TO_JSON:
+                output = read_json(shape, output).SerializePartialToString()
+        except ConformanceError as error:
+            return [Difference(Verdict.LOSSY, "json-malformed", "", "message", str(error))]
+        found = self._diff(case, output)
+        return [each._replace(cause=f"json-{each.cause}") for each in found if each.verdict.fails()]
+
+    def _json_obstacle(self, case: Case) -> Skip | None:
+        try:
+            text = write_json(case.value.shape, case.value.message)
+            returned = read_json(case.value.shape, text).SerializePartialToString()
+        except ConformanceError:
+            return Skip("ProtoJSON cannot express the value")
+        lossy = any(each.verdict.fails() for each in self._diff(case, returned))
+        return Skip("Python's own ProtoJSON changes the value") if lossy else None

@@ -1,0 +1,23 @@
+"""Runs the real protoc."""
+
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from conformance.model.errors import ConformanceError
+from conformance.model.format import Compiler
+
+Outcome = subprocess.CompletedProcess[bytes]
+
+
+def run_protoc(protoc: Compiler, arguments: Sequence[str | Path], text: bytes = b"") -> Outcome:
+    try:
+        return subprocess.run([protoc.path, *arguments], input=text, capture_output=True, check=False)
+    except OSError as error:
+        raise ConformanceError(f"{protoc.path}: cannot run protoc: {error.strerror}") from None
+
+
+def complaint(outcome: Outcome) -> str:
+    """The first few errors, without the warnings."""
+    lines = [line for line in outcome.stderr.decode(errors="replace").splitlines() if "warning:" not in line]
+    return "\n".join(lines[:5]) or f"it ended with status {outcome.returncode} and no message"

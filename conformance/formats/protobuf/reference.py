@@ -1,0 +1,230 @@
+"""protoc's own bytes for a batch of values of any types, from one process per route.
+
+A value goes in as text, inside a wrapper message. What text cannot carry (unknown fields, the bits of
+a NaN) goes in as another encoding, inside a custom file option, which protoc parses and writes anew.
+"""
+
+import re
+import tempfile
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+
+from google.protobuf.descriptor_pb2 import (
+    DESCRIPTOR,
+    FieldDescriptorProto,
+    FileDescriptorProto,
+    FileDescriptorSet,
+)
+
+from conformance.formats.protobuf.diff import diff
+from conformance.formats.protobuf.loading import messages
+from conformance.formats.protobuf.protoc import Outcome, complaint, run_protoc
+from conformance.formats.protobuf.shapes import Reach, Shape
+from conformance.formats.protobuf.values import Value
+from conformance.formats.protobuf.wire import LENGTH, lengthen, record, split, tag, varint
+from conformance.model.cases import Refusal, Skip
+from conformance.model.errors import ConformanceError, MalformedError
+from conformance.model.format import Compiler
+
+Encoded = bytes | Skip | Refusal
+
+_FILE, _PACKAGE = "conformance-batch.proto", "conformance_batch"
+_OPTION = 536_870_001
+_FIRST_NUMBER = 20_000
+"""Above the numbers that protobuf reserves."""
+_ORDERED, _REVERSED = b"\x08\x01\x10\x01", b"\x10\x01\x08\x01"
+_MAX_OPTION_DEPTH = 95
+
+
+class Reference:
+    def __init__(self, files: FileDescriptorSet) -> None:
+        self._files = files
+        self._has_maps = Reach(lambda shape: shape.entry)
+        self._has_options = Reach(lambda shape: shape.descriptor.file.name == DESCRIPTOR.name)
+
+    def encode(self, values: Sequence[Value], protoc: Compiler) -> list[Encoded]:
+        texts = [self._text(value) for value in values]
+        by_text = self._from_text(
+            [(v.shape, t) for v, t in zip(values, texts, strict=True) if t is not None], protoc
+        )
+        by_bytes = self._from_bytes([v for v, t in zip(values, texts, strict=True) if t is None], protoc)
+        return [next(by_bytes if text is None else by_text) for text in texts]
+
+    @staticmethod
+    def _text(value: Value) -> str | None:
+        if value.has_unknown_fields:
+            return None
+        text = str(value.message)
+        return None if value.source is not None and ": nan\n" in text else text
+
+    def _from_text(self, items: Sequence[tuple[Shape, str]], protoc: Compiler) -> Iterator[Encoded]:
+        while items:
+            numbers = _numbers([shape for shape, _ in items])
+            texts = [f"t{numbers[shape]}{{\n{text}}}\n" for shape, text in items]
+            outcome = self._run(protoc, _wrapper(numbers), "".join(texts))
+            line = re.search(rb"^input:(\d+):\d+: (.*)", outcome.stderr, re.MULTILINE)
+            if outcome.returncode == 0:
+                yield from _unwrap(outcome.stdout, [numbers[shape] for shape, _ in items], protoc)
+                return
+            if not line:
+                yield from [_schema_refused(outcome, protoc)] * len(items)
+                return
+            ends = list(accumulate(text.count("\n") for text in texts))
+            spoiler = min(bisect_right(ends, int(line[1]) - 1), len(items) - 1)
+            yield from self._from_text(items[:spoiler], protoc)
+            yield Refusal(line[2].decode(errors="replace"))
+            items = items[spoiler + 1 :]
+
+    def _from_bytes(self, values: Sequence[Value], protoc: Compiler) -> Iterator[Encoded]:
+        inputs = [(value.shape, self._disguise(value)) for value in values]
+        outputs = self._rewrite([(shape, data) for shape, data in inputs if isinstance(data, bytes)], protoc)
+        return (next(outputs) if isinstance(data, bytes) else data for _, data in inputs)
+
+    def _disguise(self, value: Value) -> bytes | Skip:
+        """An encoding that is not the answer. Its maps must be in order: this route does not sort them."""
+        if self._has_options[value.shape]:
+            return Skip(
+                "text cannot carry the value, and protoc strips descriptor types when it rewrites them"
+            )
+        data = value.source or b""
+        if self._has_maps[value.shape]:
+            causes = {each.cause for each in diff(value.shape, value.encoded, data)}
+            if causes & {"map-order", "duplicate-field"}:
+                data = value.encoded
+        if data != value.encoded:
+            return data
+        at = 0
+        for number, wire, _, raw in split(data):
+            if len(short := tag(number, wire)) < 5:
+                return data[:at] + lengthen(short) + data[at + len(short) :]
+            at += len(raw)
+        return Skip("text cannot carry the value, and it has no other encoding to give protoc")
+
+    def _rewrite(self, items: Sequence[tuple[Shape, bytes]], protoc: Compiler) -> Iterator[Encoded]:
+        if not items:
+            return
+        numbers = _numbers([shape for shape, _ in items])
+        heads = {shape: tag(number, LENGTH) for shape, number in numbers.items()}
+        batch = _REVERSED + b"".join([heads[shape] + varint(len(data)) + data for shape, data in items])
+        outcome = self._run(protoc, _wrapper(numbers, batch))
+        if outcome.returncode == 0:
+            rewritten = _option(outcome.stdout)
+            if rewritten.startswith(_REVERSED):
+                yield from [Skip(f"protoc {protoc.version} cannot rewrite binary input")] * len(items)
+            else:
+                yield from _unwrap(
+                    rewritten.removeprefix(_ORDERED), [numbers[shape] for shape, _ in items], protoc
+                )
+        elif self._run(protoc, _wrapper(numbers, _REVERSED)).returncode:
+            yield from [_schema_refused(outcome, protoc)] * len(items)
+        elif len(items) > 1:
+            yield from self._rewrite(items[: len(items) // 2], protoc)
+            yield from self._rewrite(items[len(items) // 2 :], protoc)
+        elif _depth(*items[0]) > _MAX_OPTION_DEPTH:
+            yield Skip(f"protoc cannot rewrite binary input that is nested over {_MAX_OPTION_DEPTH} deep")
+        else:
+            yield Refusal(complaint(outcome))
+
+    def _run(self, protoc: Compiler, wrapper: FileDescriptorProto, text: str | None = None) -> Outcome:
+        """Encodes the text; without any, answers with the wrapper as protoc writes it."""
+        with tempfile.TemporaryDirectory() as scratch:
+            schema, output = Path(scratch, "schema.binpb"), Path(scratch, "output.binpb")
+            schema.write_bytes(self._importable + FileDescriptorSet(file=[wrapper]).SerializeToString())
+            source = f"--descriptor_set_in={schema}"
+            if text is not None:
+                return run_protoc(
+                    protoc, [source, f"--encode={_PACKAGE}.Batch", "--deterministic_output"], text.encode()
+                )
+            outcome = run_protoc(protoc, [source, f"-o{output}", _FILE])
+            outcome.stdout = output.read_bytes() if output.exists() else b""
+            return outcome
+
+    @cached_property
+    def _importable(self) -> bytes:
+        """The schema without the options that would keep a wrapper from importing it, or lose fields."""
+        files = FileDescriptorSet(file=self._files.file)
+        for file in files.file:
+            if file.name == DESCRIPTOR.name:
+                continue
+            if file.options.HasField("optimize_for"):
+                file.options.ClearField("optimize_for")
+            for _, message in messages("", file.message_type):
+                for field in (*message.field, *message.extension):
+                    if field.HasField("options"):
+                        field.options.ClearField("retention")
+                        field.options.ClearField("targets")
+        if all(file.name != DESCRIPTOR.name for file in files.file):
+            files.file.add().MergeFromString(DESCRIPTOR.serialized_pb)
+        return files.SerializeToString()
+
+
+def _numbers(shapes: Sequence[Shape]) -> dict[Shape, int]:
+    return {shape: number for number, shape in enumerate(dict.fromkeys(shapes), _FIRST_NUMBER)}
+
+
+def _wrapper(numbers: dict[Shape, int], option: bytes | None = None) -> FileDescriptorProto:
+    kinds = FieldDescriptorProto
+    imports = {shape.descriptor.file.name for shape in numbers}
+    file = FileDescriptorProto(name=_FILE, package=_PACKAGE)
+    batch = file.message_type.add(name="Batch")
+    for shape, number in numbers.items():
+        batch.field.add(
+            name=f"t{number}", number=number, label=kinds.LABEL_REPEATED, type_name=f".{shape.name}"
+        )
+    if option is not None:
+        # Two fields that go in reversed show whether protoc rewrote the option or only copied it.
+        for number in (1, 2):
+            batch.field.add(
+                name=f"t{number}", number=number, label=kinds.LABEL_OPTIONAL, type=kinds.TYPE_BOOL
+            )
+        file.extension.add(
+            name="batch",
+            number=_OPTION,
+            label=kinds.LABEL_OPTIONAL,
+            type_name=f".{_PACKAGE}.Batch",
+            extendee=".google.protobuf.FileOptions",
+        )
+        file.options.MergeFromString(record(_OPTION, LENGTH, option)[3])
+        imports.add(DESCRIPTOR.name)
+    file.dependency.extend(sorted(imports))
+    return file
+
+
+def _option(descriptor_set: bytes) -> bytes:
+    """The batch, from down in the set's first file's options."""
+    found = descriptor_set
+    for number in (1, FileDescriptorProto.OPTIONS_FIELD_NUMBER, _OPTION):
+        found = b"".join(body for each, _, body, _ in _records(found) if each == number)
+    return found
+
+
+def _records(output: bytes) -> list[tuple[int, int, bytes, bytes]]:
+    try:
+        return split(output)
+    except MalformedError:
+        return []
+
+
+def _unwrap(batch: bytes, numbers: list[int], protoc: Compiler) -> list[bytes]:
+    """The items in the order in which they were sent; protoc groups them by type."""
+    records = _records(batch)
+    if [each[0] for each in records] != sorted(numbers):
+        raise ConformanceError(
+            f"{protoc.path}: did not answer with the {len(numbers)} values that it was given"
+        )
+    places = sorted(range(len(numbers)), key=numbers.__getitem__)
+    return [each[2] for _, each in sorted(zip(places, records, strict=True))]
+
+
+def _schema_refused(outcome: Outcome, protoc: Compiler) -> Skip:
+    if outcome.returncode != 1 or b".proto" not in outcome.stderr:
+        raise ConformanceError(f"{protoc.path}: protoc died: {complaint(outcome)}")
+    return Skip(f"protoc {protoc.version} refuses the schema: {complaint(outcome).splitlines()[0]}")
+
+
+def _depth(shape: Shape, data: bytes) -> int:
+    nested = ((shape.fields.get(number), body) for number, _, body, _ in _records(data))
+    return 1 + max((_depth(field.shape, body) for field, body in nested if field and field.nested), default=0)

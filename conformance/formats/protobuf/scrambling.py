@@ -1,0 +1,159 @@
+"""The same value in another legal encoding. Each way shows one quirk, so a failure names its cause."""
+
+from collections.abc import Callable
+from itertools import groupby
+from math import isnan
+
+from conformance.formats.protobuf.annotate import field_of
+from conformance.formats.protobuf.edges import edges
+from conformance.formats.protobuf.editing import rewrite, top
+from conformance.formats.protobuf.generation import Generator
+from conformance.formats.protobuf.scalars import NEGATIVE_ZERO, SCALARS
+from conformance.formats.protobuf.shapes import Field, Shape
+from conformance.formats.protobuf.wire import (
+    LENGTH,
+    VARINT,
+    Record,
+    elements,
+    join,
+    lengthen,
+    record,
+    split,
+    varint,
+)
+from conformance.model.format import Choices
+
+Way = Callable[[Shape, list[Record]], list[Record]]
+
+_OTHER_NANS = {"float": bytes.fromhex("0100c0ff"), "double": bytes.fromhex("010000000000f8ff")}
+
+
+class Scrambler:
+    def __init__(self, generator: Generator, choices: Choices) -> None:
+        self._generator = generator
+        self._random = choices.random
+
+    def scramble(self, shape: Shape, data: bytes, turn: int) -> bytes | None:
+        """Tries the ways from this turn's on, until one changes something."""
+        ways: list[Way] = [
+            *(self._lengthen_varints, self._shuffle, self._flip_packing, self._split_messages),
+            *(self._repeat_scalars, self._override_members, self._reverse_maps, self._write_defaults),
+            *(self._drop_entry_defaults, self._repeat_keys, self._split_runs, self._change_nans),
+        ]
+        start, site = turn % len(ways), top(shape, data)
+        for way in ways[start:] + ways[:start]:
+            if (scrambled := rewrite(site, way)) != data:
+                return scrambled
+        return None
+
+    def _lengthen_varints(self, shape: Shape, records: list[Record]) -> list[Record]:
+        def longer(field: Field, each: Record) -> list[Record]:
+            number, wire, body, raw = each
+            if wire == VARINT and len(body) < 5:
+                return [record(number, wire, lengthen(body))]
+            if wire == LENGTH and len(length := varint(len(body))) < 5:
+                return [(number, wire, body, raw[: -len(length + body)] + lengthen(length) + body)]
+            return [each]
+
+        return _replace(shape, records, longer)
+
+    def _shuffle(self, shape: Shape, records: list[Record]) -> list[Record]:
+        """Fields mingle, but each one's records keep their order."""
+        queues: dict[int, list[Record]] = {}
+        for each in reversed(records):
+            queues.setdefault(each[0], []).append(each)
+        numbers = sorted((each[0] for each in reversed(records)), key=lambda _: self._random())
+        return [queues[number].pop() for number in numbers]
+
+    def _flip_packing(self, shape: Shape, records: list[Record]) -> list[Record]:
+        flipped = []
+        for (number, wire), run in groupby(records, key=lambda each: each[:2]):
+            field = shape.fields.get(number)
+            if not (field and field.packable):
+                flipped += list(run)
+            elif wire == LENGTH:
+                flipped += [
+                    record(number, field.wire, body) for each in run for body in elements(field.wire, each[2])
+                ]
+            else:
+                flipped.append(record(number, LENGTH, b"".join(each[2] for each in run)))
+        return flipped
+
+    def _split_runs(self, shape: Shape, records: list[Record]) -> list[Record]:
+        def halves(field: Field, each: Record) -> list[Record]:
+            if not (field.packed and len(bodies := elements(field.wire, each[2])) > 1):
+                return [each]
+            return [record(field.number, LENGTH, b"".join(part)) for part in (bodies[:1], bodies[1:])]
+
+        return _replace(shape, records, halves)
+
+    def _split_messages(self, shape: Shape, records: list[Record]) -> list[Record]:
+        def halves(field: Field, each: Record) -> list[Record]:
+            if not field.nested or field.repeated or shape.entry:
+                return [each]
+            parts = split(each[2])
+            cut = (len(parts) + 1) // 2
+            return [record(field.number, field.wire, join(part)) for part in (parts[:cut], parts[cut:])]
+
+        return _replace(shape, records, halves)
+
+    def _repeat_scalars(self, shape: Shape, records: list[Record]) -> list[Record]:
+        def twice(field: Field, each: Record) -> list[Record]:
+            return [each] if field.repeated or field.nested else [self._some_record(field), each]
+
+        return _replace(shape, records, twice)
+
+    def _override_members(self, shape: Shape, records: list[Record]) -> list[Record]:
+        def after_another(field: Field, each: Record) -> list[Record]:
+            others = [one for one in shape.fields.values() if one.oneof == field.oneof and one is not field]
+            if field.oneof is None or not others:
+                return [each]
+            return [self._some_record(others[int(self._random() * len(others))]), each]
+
+        return _replace(shape, records, after_another) if shape.has_oneofs else records
+
+    def _reverse_maps(self, shape: Shape, records: list[Record]) -> list[Record]:
+        runs = (list(run) for _, run in groupby(records, key=lambda each: each[0]))
+        return [each for run in runs for each in (run[::-1] if _is_map(shape, run[0]) else run)]
+
+    def _repeat_keys(self, shape: Shape, records: list[Record]) -> list[Record]:
+        def twice(field: Field, each: Record) -> list[Record]:
+            if not field.map:
+                return [each]
+            overridden = split(each[2])[0][3] + self._some_record(field.shape.fields[2])[3]
+            return [record(field.number, LENGTH, overridden), each]
+
+        return _replace(shape, records, twice)
+
+    def _drop_entry_defaults(self, shape: Shape, records: list[Record]) -> list[Record]:
+        return [each for each in records if not (shape.entry and each[2] == shape.fields[each[0]].zero)]
+
+    def _write_defaults(self, shape: Shape, records: list[Record]) -> list[Record]:
+        present = {each[0] for each in records}
+        absent = [field for field in shape.fields.values() if field.implicit and field.number not in present]
+        zeros = [record(field.number, field.wire, field.zero) for field in absent[:8]]
+        return sorted(records + zeros, key=lambda each: each[0])
+
+    def _change_nans(self, shape: Shape, records: list[Record]) -> list[Record]:
+        def other_nan(field: Field, each: Record) -> list[Record]:
+            is_real = field.kind in NEGATIVE_ZERO and each[1] == field.wire
+            is_nan = is_real and isnan(SCALARS[field.kind].read(each[2]))
+            return [record(field.number, field.wire, _OTHER_NANS[field.kind]) if is_nan else each]
+
+        return _replace(shape, records, other_nan)
+
+    def _some_record(self, field: Field) -> Record:
+        bodies = [self._generator.smallest(field.shape)] if field.nested else edges(field)[:4]
+        return record(field.number, field.wire, bodies[int(self._random() * len(bodies))])
+
+
+def _replace(
+    shape: Shape, records: list[Record], change: Callable[[Field, Record], list[Record]]
+) -> list[Record]:
+    fields = ((field_of(shape, each), each) for each in records)
+    return [new for field, each in fields for new in (change(field, each) if field else [each])]
+
+
+def _is_map(shape: Shape, each: Record) -> bool:
+    field = field_of(shape, each)
+    return field is not None and field.map

@@ -1,0 +1,138 @@
+"""Message types as the wire sees them, built from descriptors when first asked for."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import Any
+
+from google.protobuf import message_factory
+from google.protobuf.descriptor_pb2 import DescriptorProto, FieldDescriptorProto
+from google.protobuf.message import Message
+
+from conformance.formats.protobuf.scalars import SCALARS
+from conformance.formats.protobuf.wire import END_GROUP, GROUP, LENGTH, VARINT, WIDTHS, record, tag, varint
+
+_KINDS = {number: name.removeprefix("TYPE_").lower() for name, number in FieldDescriptorProto.Type.items()}
+
+
+class Field:
+    def __init__(self, descriptor: Any, owner: "Shape", real_oneof: int | None) -> None:
+        self.descriptor = descriptor
+        self._shapes = owner.shapes
+        self.number: int = descriptor.number
+        self.extension: bool = descriptor.is_extension
+        self.name: str = f"({descriptor.full_name})" if self.extension else descriptor.name
+        self.oneof = real_oneof
+        self.repeated: bool = descriptor.is_repeated
+        self.required: bool = descriptor.is_required
+        self.nested = descriptor.message_type is not None
+        self.map: bool = self.nested and descriptor.message_type.GetOptions().map_entry
+        self.kind = "map" if self.map else _KINDS[descriptor.type]
+        self.wire = GROUP if self.kind == "group" else LENGTH if self.nested else SCALARS[self.kind].wire
+        self.packable = self.repeated and self.wire not in (LENGTH, GROUP)
+        self.packed: bool = self.packable and descriptor.is_packed
+        self.implicit = not (self.repeated or descriptor.has_presence or owner.entry)
+        """Whether zero is the same as absent, and so is not written."""
+        self.zero = bytes(WIDTHS.get(self.wire, self.wire == VARINT))
+        enum = descriptor.enum_type
+        self.closed_numbers = frozenset(enum.values_by_number) if enum and enum.is_closed else None
+        self.set_item = owner.message_set
+        self.tag = tag(self.number, self.wire)
+        self._length_tag = tag(self.number, LENGTH)
+
+    @cached_property
+    def shape(self) -> "Shape":
+        """Of a message, a group, or a map's entries."""
+        return self._shapes[self.descriptor.message_type.full_name]
+
+    def write(self, body: bytes) -> bytes:
+        if self.wire == GROUP:
+            return self.tag + body + tag(self.number, END_GROUP)
+        if self.set_item:
+            return record(1, GROUP, tag(2, VARINT) + varint(self.number) + record(3, LENGTH, body)[3])[3]
+        return self.tag + varint(len(body)) + body if self.wire == LENGTH else self.tag + body
+
+    def write_packed(self, run: bytes) -> bytes:
+        return self._length_tag + varint(len(run)) + run
+
+
+class Shape:
+    def __init__(self, shapes: "Shapes", name: str) -> None:
+        self.shapes = shapes
+        self.name = name
+        declared = shapes.declarations.get(name, DescriptorProto())
+        self.entry = declared.options.map_entry
+        self.message_set = declared.options.message_set_wire_format
+        self.fields: dict[int, Field] = {}
+        """By number, in declaration order, extensions last."""
+        if name:
+            self.descriptor = shapes.pool.FindMessageTypeByName(name)
+            for each in declared.field:
+                in_oneof = each.HasField("oneof_index") and not each.proto3_optional
+                field = self.descriptor.fields_by_number[each.number]
+                self.fields[each.number] = Field(field, self, each.oneof_index if in_oneof else None)
+            if declared.extension_range:
+                for field in sorted(shapes.pool.FindAllExtensions(self.descriptor), key=lambda f: f.number):
+                    self.fields[field.number] = Field(field, self, None)
+
+    @cached_property
+    def message_class(self) -> type[Message]:
+        return message_factory.GetMessageClass(self.descriptor)
+
+    @cached_property
+    def has_oneofs(self) -> bool:
+        return any(field.oneof is not None for field in self.fields.values())
+
+    @cached_property
+    def has_closed_enums(self) -> bool:
+        return any(
+            (field.shape.fields[2] if field.map else field).closed_numbers for field in self.fields.values()
+        )
+
+    @cached_property
+    def proto3(self) -> bool:
+        return self.descriptor.file.name in self.shapes.proto3_files
+
+    def children(self) -> Iterator["Shape"]:
+        return (field.shape for field in self.fields.values() if field.nested)
+
+
+class Shapes(dict[str, Shape]):
+    """By full name. The empty name is a type with no fields, such as an unknown group's."""
+
+    def __init__(self, pool: Any, declarations: Mapping[str, DescriptorProto], proto3_files: set[str]):
+        self.pool = pool
+        self.declarations = declarations
+        self.proto3_files = proto3_files
+
+    def __missing__(self, name: str) -> Shape:
+        shape = self[name] = Shape(self, name)
+        return shape
+
+
+class Reach(dict[Shape, bool]):
+    """Whether a shape, or any below it, passes a test. Each shape is tested once, cycles or not."""
+
+    def __init__(self, test: Callable[[Shape], bool]) -> None:
+        self._test = test
+
+    def __missing__(self, root: Shape) -> bool:
+        parents: dict[Shape, list[Shape]] = {root: []}
+        pending, passing = [root], []
+        while pending:
+            shape = pending.pop()
+            if self.get(shape) or (shape not in self and self._test(shape)):
+                passing.append(shape)
+            for child in () if shape in self else shape.children():
+                if child not in parents:
+                    pending.append(child)
+                parents.setdefault(child, []).append(shape)
+        self.update(dict.fromkeys(parents, False))
+        while passing:
+            shape = passing.pop()
+            self[shape] = True
+            passing += parents.pop(shape, ())
+        return self[root]
+
+
+def below(path: str, name: str) -> str:
+    return f"{path}.{name}" if path else name

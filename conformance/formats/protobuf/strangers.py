@@ -1,0 +1,98 @@
+"""Valid input that the schema does not describe: unknown fields, enum numbers and wire types."""
+
+from collections.abc import Callable
+
+from conformance.formats.protobuf.edges import edges, unknown_enum_numbers
+from conformance.formats.protobuf.editing import descend, top
+from conformance.formats.protobuf.generation import Generator, entries, repeated
+from conformance.formats.protobuf.shapes import Field, Shape
+from conformance.formats.protobuf.wire import (
+    FIXED32,
+    FIXED64,
+    GROUP,
+    LENGTH,
+    MAX_NUMBER,
+    VARINT,
+    record,
+    varint,
+)
+
+Pick = Callable[[int], int]
+"""Draws a number below its argument."""
+
+_BODIES = {
+    VARINT: [varint(number) for number in (1, 0, 300, 2**32, 2**64 - 1)],
+    LENGTH: [b"a", b"", b"\x08\x01", b"\xff\xfe", b"x" * 128],
+    FIXED32: [bytes.fromhex(body) for body in ("01020304", "00000000", "0100807f")],
+    FIXED64: [bytes.fromhex(body) for body in ("0102030405060708", "00" * 8, "ff" * 8)],
+    GROUP: [bytes.fromhex(body) for body in ("0801", "", "0b1201610c", "10010801")],
+}
+_WIRES = list(_BODIES)
+
+
+def with_unknown_fields(shape: Shape, data: bytes, turn: int, pick: Pick) -> bytes | None:
+    """Wire types take turns, as do depth and place; every other case has a mixed handful."""
+    site = descend(top(shape, data), turn % 4, pick)
+    if site.shape.message_set:
+        return None
+    taken = site.shape.fields
+    above = max((number for number in taken if number < 2**20), default=0)
+    lowest = next(number for number in range(1, len(taken) + 2) if number not in taken)
+    numbers = [number for number in (lowest, above + 1, above + 2, 2_047, MAX_NUMBER) if number not in taken]
+    raws = [each[3] for each in site.records]
+    for extra in range(1 + turn // 5 % 2 * (2 + pick(3))):
+        wire = _WIRES[pick(5) if extra else turn % 5]
+        number = numbers[pick(len(numbers) if extra else min(3, len(numbers)))]
+        place = pick(len(raws) + 1) if extra or turn % 3 == 1 else turn % 3 * len(raws)
+        raws.insert(place, record(number, wire, _BODIES[wire][pick(len(_BODIES[wire]))])[3])
+    return site.rebuilt(b"".join(raws))
+
+
+def with_unknown_enum(generator: Generator, shape: Shape, turn: int, pick: Pick) -> bytes | None:
+    def alone(field: Field) -> bytes:
+        enum = field.shape.fields[2] if field.map else field
+        numbers = unknown_enum_numbers(enum)
+        known, unknown = edges(enum)[0], varint(numbers[pick(len(numbers))])
+        if field.map:
+            return entries(field, dict(zip(edges(field.shape.fields[1]), (unknown, known), strict=False)))
+        return repeated(field, [known, unknown, known] if field.repeated else [unknown])
+
+    def holds_enum(field: Field) -> bool:
+        enum = field.shape.fields[2] if field.map else field
+        return enum.kind == "enum" and not field.required and bool(unknown_enum_numbers(enum))
+
+    return _only(generator, shape, holds_enum, alone, turn, pick)
+
+
+def with_wrong_wire_type(generator: Generator, shape: Shape, turn: int, pick: Pick) -> bytes | None:
+    def alone(field: Field) -> bytes:
+        right = (field.wire, LENGTH) if field.packable else (field.wire,)
+        wires = [wire for wire in _WIRES if wire not in (*right, GROUP)]
+        wire = wires[turn % len(wires)]
+        return record(field.number, wire, _BODIES[wire][pick(3)])[3]
+
+    return _only(generator, shape, lambda field: not field.required, alone, turn, pick)
+
+
+def _only(
+    generator: Generator,
+    shape: Shape,
+    suits: Callable[[Field], bool],
+    write: Callable[[Field], bytes],
+    turn: int,
+    pick: Pick,
+    depth: int = 0,
+) -> bytes | None:
+    """A message with nothing but one suitable field, so that no other fault is taken for this one."""
+    if shape.message_set or generator.ready_made(shape) or shape.name == "google.protobuf.Value":
+        return None
+    fields = [field for field in shape.fields.values() if suits(field)]
+    nested = [field for field in shape.fields.values() if field.nested and not field.map]
+    if nested and depth < 3 and (not fields or pick(3) == 2):
+        field = nested[pick(len(nested))]
+        if inner := _only(generator, field.shape, suits, write, turn, pick, depth + 1):
+            return generator.with_fields(shape, {field.number: field.write(inner)})
+    if not fields:
+        return None
+    field = fields[turn % len(fields) if turn < len(fields) <= 16 else pick(len(fields))]
+    return generator.with_fields(shape, {field.number: write(field)})

@@ -1,0 +1,127 @@
+"""The first generated cases of a type: between them they set every field to every edge value.
+
+Each checked type sweeps its own fields. A type that is only reached is swept once, under the nearest
+checked one, so that the work stays in proportion to the schema.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+
+from conformance.formats.protobuf.edges import LONG_LENGTHS, edges, takes_any_value
+from conformance.formats.protobuf.generation import Generator, entries, repeated, singular
+from conformance.formats.protobuf.shapes import Field, Shape
+from conformance.formats.protobuf.wire import LENGTH
+
+_MAX_SWEPT_DEPTH = 24
+_DEEP_NESTING = 30
+"""Well under every runtime's default limit, of which 64 is the lowest."""
+_GLANCES = (1, 2)
+"""The steps of a type that are repeated wherever it is nested."""
+
+
+class Sweep:
+    def __init__(self, generator: Generator, roots: Iterable[Shape]) -> None:
+        self._generator = generator
+        self._steps: dict[Shape, list[bytes]] = {}
+        self._glances: dict[Shape, list[bytes]] = {}
+        self._carriers: set[Field] = set()
+        """The fields through which another type is swept."""
+        self.reached: dict[Shape, list[Shape]] = {root: [root] for root in roots}
+        pending = deque((root, root, 0) for root in self.reached)
+        seen = set(self.reached)
+        while pending:
+            root, shape, depth = pending.popleft()
+            for field in shape.fields.values():
+                if field.nested and field.shape not in seen:
+                    seen.add(field.shape)
+                    self.reached[root].append(field.shape)
+                    pending.append((root, field.shape, depth + 1))
+                    if depth < _MAX_SWEPT_DEPTH:
+                        self._carriers.add(field)
+
+    def steps(self, shape: Shape) -> list[bytes]:
+        if shape not in self._steps:
+            if len(self._steps) > 64:
+                self._steps.clear()
+            special = [] if self._generator.ready_made(shape) else [*self._long(shape), *self._deep(shape)]
+            self._steps[shape] = self._messages(shape) + special
+        return self._steps[shape]
+
+    def _messages(self, shape: Shape, shallow: bool = False) -> list[bytes]:
+        if values := self._generator.ready_made(shape):
+            return values
+        columns: dict[int, list[list[tuple[int, bytes]]]] = {}
+        for number, field in shape.fields.items():
+            slot = number if field.oneof is None else -1 - field.oneof
+            columns.setdefault(slot, []).append([(number, each) for each in self._records(field, shallow)])
+        # The members of a oneof take turns.
+        slots = [
+            [each for row in zip_longest(*members) for each in row if each] for members in columns.values()
+        ]
+        rows = [(), *zip_longest(*slots)][: 1 + max(_GLANCES) if shallow else None]
+        return [self._generator.with_fields(shape, dict(filter(None, row))) for row in rows]
+
+    def _records(self, field: Field, shallow: bool) -> list[bytes]:
+        if field.map:
+            keys, values = edges(field.shape.fields[1]), self._bodies(field.shape.fields[2], shallow)
+            every_key = {key: values[-1] if index else values[0] for index, key in enumerate(keys)}
+            if field.shape.fields[2].nested:
+                every_key = dict.fromkeys(keys, values[-1])
+            singles = [{keys[(1 + index) % len(keys)]: value} for index, value in enumerate(values)]
+            return [
+                entries(field, each) for each in (singles[0], every_key, {keys[0]: values[-1]}, *singles[1:])
+            ]
+        bodies = self._bodies(field, shallow)
+        if not field.repeated:
+            return [singular(field, body) for body in bodies]
+        if field.nested:
+            return [repeated(field, bodies[at : at + 2]) for at in range(0, len(bodies), 2)]
+        return [repeated(field, each) for each in (bodies[:1], bodies, bodies[-1:], bodies[:1] * 2)]
+
+    def _bodies(self, field: Field, shallow: bool) -> list[bytes]:
+        """The simplest comes last, so that the first steps have something in every field."""
+        if not field.nested:
+            bodies = edges(field)
+        elif shallow:
+            bodies = [self._generator.smallest(field.shape)]
+        elif field in self._carriers:
+            bodies = self._messages(field.shape)
+        else:
+            if field.shape not in self._glances:
+                self._glances[field.shape] = self._messages(field.shape, shallow=True)
+            bodies = self._glances[field.shape]
+        return bodies[1:] + bodies[:1]
+
+    def _long(self, shape: Shape) -> Iterator[bytes]:
+        """One long value for each kind that has a length."""
+        fields = [field for field in shape.fields.values() if not field.nested]
+        for kind in ("string", "bytes"):
+            field = next((each for each in fields if each.kind == kind and takes_any_value(each)), None)
+            for length in LONG_LENGTHS if field else ():
+                assert field is not None
+                yield self._generator.with_fields(shape, {field.number: field.write(b"x" * length)})
+        if field := next((each for each in fields if each.repeated and each.wire != LENGTH), None):
+            yield self._generator.with_fields(shape, {field.number: repeated(field, edges(field)[:1] * 128)})
+
+    def _deep(self, shape: Shape) -> Iterator[bytes]:
+        if cycle := _way_back(shape):
+            body = self._generator.smallest(shape)
+            for field, owner in cycle * max(1, _DEEP_NESTING // len(cycle)):
+                key = {1: owner.fields[1].write(owner.fields[1].zero)} if owner.entry else {}
+                body = self._generator.with_fields(owner, key | {field.number: field.write(body)})
+            yield body
+
+
+def _way_back(root: Shape) -> list[tuple[Field, Shape]]:
+    """The fields, innermost first and with their owners, of a short path from a type to itself."""
+    paths: list[tuple[Shape, list[tuple[Field, Shape]]]] = [(root, [])]
+    seen = {root}
+    for shape, path in paths:
+        for field in shape.fields.values():
+            if field.nested and field.shape is root:
+                return [(field, shape), *path]
+            if field.nested and field.shape not in seen and len(path) < 4 and len(seen) < 200:
+                seen.add(field.shape)
+                paths.append((field.shape, [(field, shape), *path]))
+    return []

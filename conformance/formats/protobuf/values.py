@@ -1,0 +1,69 @@
+"""A value is a message of the `protobuf` package, with Python's encoding of it."""
+
+from typing import Any
+
+from google.protobuf import text_format
+from google.protobuf.message import DecodeError
+
+from conformance.formats.protobuf.annotate import validate
+from conformance.formats.protobuf.shapes import Shape
+from conformance.formats.protobuf.wire import MAYBE_OVERLONG, too_deep
+from conformance.formats.protobuf.writing import Writer
+from conformance.model.errors import ConformanceError, MalformedError
+
+
+class Value:
+    __slots__ = ("encoded", "has_unknown_fields", "message", "shape", "source")
+
+    def __init__(self, shape: Shape, message: Any, encoded: bytes) -> None:
+        self.shape = shape
+        self.message = message
+        self.encoded = encoded
+        """The package's bytes, in protoc's layout."""
+        self.source: bytes | None = None
+        """The bytes that it was read from, unless text is known to carry all of it."""
+        self.has_unknown_fields = False
+
+    @property
+    def has_nan(self) -> bool:
+        return ": nan\n" in str(self.message)
+
+
+def generated_value(shape: Shape, ordered: bytes, writer: Writer) -> Value:
+    """Bytes that come back from the package as they went in are in order already."""
+    message = shape.message_class.FromString(ordered)
+    written = message.SerializeToString(deterministic=True)
+    return Value(shape, message, written if written == ordered else writer.write(shape, written))
+
+
+def read_value(shape: Shape, data: bytes, writer: Writer) -> Value:
+    message = read_message(shape, data)
+    if not message.IsInitialized():
+        missing = ", ".join(message.FindInitializationErrors()[:5])
+        raise MalformedError(f"required fields are missing: {missing}", "missing-required")
+    written = message.SerializeToString(deterministic=True)
+    known = shape.message_class.FromString(data)
+    known.DiscardUnknownFields()
+    has_unknown_fields = known.ByteSize() != len(written)
+    # The package keeps unknown fields as they came, long varints and all.
+    tidy = not (has_unknown_fields and MAYBE_OVERLONG.search(written))
+    value = Value(shape, message, writer.write(shape, written, tidy))
+    value.source, value.has_unknown_fields = data, has_unknown_fields
+    return value
+
+
+def read_message(shape: Shape, data: bytes) -> Any:
+    try:
+        return shape.message_class.FromString(data)
+    except DecodeError as error:
+        validate(shape, data)
+        raise MalformedError(str(error)) from None
+
+
+def read_text(shape: Shape, text: str) -> Any:
+    try:
+        return text_format.Parse(text, shape.message_class(), descriptor_pool=shape.shapes.pool)
+    except (text_format.Error, ValueError) as error:
+        raise ConformanceError(f"not text format for {shape.name}: {str(error)[:300]}") from None
+    except RecursionError:
+        raise too_deep() from None

@@ -1,0 +1,92 @@
+"""Lays out an encoded message again, the way that one writer would."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from conformance.formats.protobuf.dialect import PROTOC, Layout
+from conformance.formats.protobuf.reading import UNKNOWN, read_field, read_level
+from conformance.formats.protobuf.scalars import NEGATIVE_ZERO
+from conformance.formats.protobuf.shapes import Field, Reach, Shape
+from conformance.formats.protobuf.wire import elements, join, shortest
+
+
+class Writer:
+    def __init__(self, layout: Layout) -> None:
+        self._layout = layout
+        self._plans: dict[Shape, tuple[dict[int, int], set[int]]] = {}
+        self._affected = Reach(self._departs)
+
+    def write(self, shape: Shape, data: bytes, tidy: bool = True) -> bytes:
+        """A tidy input has protoc's layout, but for the order of maps and extensions.
+
+        Most of it can then be copied unread.
+        """
+        if tidy and not self._affected[shape]:
+            return data
+        records = read_level(shape, data).records
+        ranks, changed = self._plans.get(shape) or self._plan(shape)
+        unknown = records.pop(UNKNOWN, ())
+        parts: list[bytes] = []
+        for number in sorted(records, key=ranks.__getitem__):
+            if tidy and number not in changed:
+                parts.append(join(records[number]))
+            elif (content := read_field(shape.fields[number], records[number], set())) is not None:
+                parts += self._field(shape.fields[number], content, tidy)
+        return b"".join(parts) + join(map(shortest, unknown))
+
+    def _field(self, field: Field, content: Any, tidy: bool) -> Iterator[bytes]:
+        if field.packable:
+            if self._layout.packs(field):
+                yield field.write_packed(content)
+            else:
+                yield from map(field.write, elements(field.wire, content))
+        elif field.map:
+            copied = tidy and not self._affected[field.shape]
+            for key in sorted(content, key=self._layout.key_order(field.shape.fields[1].kind)):
+                yield field.write(content[key] if copied else self._entry(field.shape, content[key], tidy))
+        elif field.nested:
+            for body in content if field.repeated else [content]:
+                yield field.write(self.write(field.shape, body, tidy))
+        elif field.repeated:
+            yield from map(field.write, content)
+        elif not (field.implicit and self._is_dropped_zero(field, content)):
+            yield field.write(content)
+
+    def _entry(self, shape: Shape, entry: bytes, tidy: bool) -> bytes:
+        records = read_level(shape, entry).records
+        defaults = self._layout.map_entry_defaults
+        written = b""
+        for field in shape.fields.values():
+            body = read_field(field, records[field.number], set()) if field.number in records else field.zero
+            if field.nested:
+                body = self.write(field.shape, body, tidy)
+            may_omit = defaults == "omitted-with-messages" or (defaults == "omitted" and not field.nested)
+            if not (may_omit and (body == field.zero or self._is_dropped_zero(field, body))):
+                written += field.write(body)
+        return written
+
+    def _is_dropped_zero(self, field: Field, body: bytes) -> bool:
+        return self._layout.negative_zero == "dropped" and body == NEGATIVE_ZERO.get(field.kind)
+
+    def _plan(self, shape: Shape) -> tuple[dict[int, int], set[int]]:
+        changed = {
+            number
+            for number, field in shape.fields.items()
+            if self._changes(field) or (field.nested and self._affected[field.shape])
+        }
+        plan = self._plans[shape] = self._layout.ranks(shape), changed
+        return plan
+
+    def _changes(self, field: Field) -> bool:
+        if field.packable:
+            return self._layout.packs(field) != field.packed
+        return field.map or (
+            field.implicit and self._is_dropped_zero(field, NEGATIVE_ZERO.get(field.kind, b""))
+        )
+
+    def _departs(self, shape: Shape) -> bool:
+        if shape.entry:
+            return self._layout.map_entry_defaults != "written"
+        return self._layout.ranks(shape) != PROTOC.ranks(shape) or any(
+            field.extension or self._changes(field) for field in shape.fields.values()
+        )

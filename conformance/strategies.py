@@ -1,0 +1,63 @@
+"""Hypothesis strategies on the generator that `check` uses."""
+
+from typing import Any
+
+from hypothesis import strategies as st
+
+from conformance.model.cases import GENERATED, Case
+from conformance.model.format import Schema
+from conformance.suites.schemas import find_type
+
+_STEPS = 1 << 16
+_FRACTIONS = st.integers(0, _STEPS - 1)
+
+
+class _Drawn:
+    """Choices that Hypothesis makes, and can shrink towards zero."""
+
+    def __init__(self, draw: st.DrawFn) -> None:
+        self._draw = draw
+
+    def random(self) -> float:
+        return self._draw(_FRACTIONS) / _STEPS
+
+    def getrandbits(self, bits: int, /) -> int:
+        return self._draw(st.integers(0, (1 << bits) - 1))
+
+
+def values(schema: Schema, type: str | None = None) -> st.SearchStrategy[str]:
+    """Values as text, in the form that `conformance.encode` takes."""
+    name = find_type(schema, type, "the schema")
+    return _values(schema, name).map(lambda value: schema.show(name, value))
+
+
+def encodings(schema: Schema, type: str | None = None) -> st.SearchStrategy[bytes]:
+    """Values as the bytes that the compiler writes for them."""
+    name = find_type(schema, type, "the schema")
+    return _values(schema, name).map(lambda value: schema.encode(name, value))
+
+
+def scrambled(schema: Schema, type: str | None = None) -> st.SearchStrategy[tuple[bytes, bytes]]:
+    """Pairs of the compiler's bytes for a value, and another legal encoding of it if there is one."""
+    name = find_type(schema, type, "the schema")
+    check = next(check for check in schema.probes.checks if check.name == "scrambled")
+
+    @st.composite
+    def pairs(draw: st.DrawFn) -> tuple[bytes, bytes]:
+        data = schema.encode(name, draw(_values(schema, name)))
+        source = schema.probes.case(GENERATED, name, "", data)
+        other = schema.probes.derive(check, source, draw(st.integers(0, 255)), _Drawn(draw))
+        return data, other.data if isinstance(other, Case) else data
+
+    return pairs()
+
+
+def _values(schema: Schema, name: str) -> st.SearchStrategy[Any]:
+    @st.composite
+    def drawn(draw: st.DrawFn) -> Any:
+        # One in four is a step of the sweep, so that wide and deep values come up too.
+        is_swept = draw(st.integers(0, 3)) == 3
+        index = draw(st.integers(0, schema.sweep_length(name) - 1)) if is_swept else None
+        return schema.generate(name, _Drawn(draw), index)
+
+    return drawn()

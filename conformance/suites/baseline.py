@@ -1,0 +1,111 @@
+"""The failing findings that a project has accepted."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from conformance.files import read_toml, write_atomically
+from conformance.model.errors import ConformanceError
+from conformance.model.tables import check_table
+from conformance.model.verdicts import Verdict
+
+DEFAULT_BASELINE = "conformance-baseline.toml"
+ACCEPTABLE = [verdict for verdict in Verdict if verdict not in (Verdict.IDENTICAL, Verdict.UNEXPLAINED)]
+
+_ENTRY = {
+    "runner": str,
+    "versions": list[str],
+    "verdict": str,
+    "cause": str,
+    "kind": str,
+    "reason": str,
+    "case": dict,
+}
+_CASE = {"suite": str, "type": str, "check": str, "input": str, "argument": str}
+_HEADER = """\
+# Findings that the gate accepts. `conformance check --accept` writes this file, and keeps each `reason`.
+format = 1
+"""
+
+
+@dataclass(frozen=True, order=True)
+class Entry:
+    """Admits one cause, on one kind of field, on one runner."""
+
+    runner: str
+    verdict: Verdict
+    cause: str
+    kind: str
+    versions: tuple[str, ...]
+    """Versions, or the starts of versions. Empty for any."""
+    reason: str
+    suite: str
+    type: str
+    check: str
+    input: bytes
+    argument: bytes
+
+    @property
+    def key(self) -> tuple[str, Verdict, str, str]:
+        return self.runner, self.verdict, self.cause, self.kind
+
+    def versions_for(self, version: str) -> list[str]:
+        return [each for each in self.versions if f"{version}.".startswith(f"{each}.")]
+
+
+def read_baseline(path: Path) -> list[Entry]:
+    table = read_toml(path)
+    check_table(table, {"format": int, "accepted": list[dict]}, path)  # type: ignore[type-arg]
+    if table.get("format", 1) != 1:
+        raise ConformanceError(f"{path}: format {table['format']} needs a newer conformance")
+    return [
+        _entry(each, f"{path}: entry {number}") for number, each in enumerate(table.get("accepted", ()), 1)
+    ]
+
+
+def write_baseline(path: Path, entries: Iterable[Entry]) -> None:
+    import tomlkit
+
+    blocks = [_HEADER]
+    for entry in sorted(entries):
+        case = tomlkit.inline_table()
+        case.update(suite=entry.suite, type=entry.type, check=entry.check, input=entry.input.hex())
+        case.update({"argument": entry.argument.hex()} if entry.argument else {})
+        versions = {"versions": list(entry.versions)} if entry.versions else {}
+        table: dict[str, object] = {
+            "runner": entry.runner,
+            **versions,
+            "verdict": entry.verdict.value,
+            "cause": entry.cause,
+        }
+        table |= {"kind": entry.kind, "reason": entry.reason, "case": case}
+        blocks.append(f"[[accepted]]\n{tomlkit.dumps(table)}")
+    write_atomically(path, "\n".join(blocks).encode())
+
+
+def _entry(table: dict[str, Any], where: str) -> Entry:
+    check_table(table, _ENTRY, where, required=["runner", "verdict", "cause", "kind", "case"])
+    case = table["case"]
+    check_table(case, _CASE, f"{where}: case", required=["suite", "type", "check", "input"])
+    if table["verdict"] not in ACCEPTABLE:
+        raise ConformanceError(
+            f"{where}: {table['verdict']!r} cannot be accepted; {', '.join(ACCEPTABLE)} can"
+        )
+    try:
+        data, argument = bytes.fromhex(case["input"]), bytes.fromhex(case.get("argument", ""))
+    except ValueError:
+        raise ConformanceError(f"{where}: the case's bytes are not hexadecimal") from None
+    return Entry(
+        runner=table["runner"],
+        verdict=Verdict(table["verdict"]),
+        cause=table["cause"],
+        kind=table["kind"],
+        versions=tuple(table.get("versions", ())),
+        reason=table.get("reason", ""),
+        suite=case["suite"],
+        type=case["type"],
+        check=case["check"],
+        input=data,
+        argument=argument,
+    )

@@ -1,0 +1,106 @@
+"""Golden cases on disk: `<Type>/<case>.txtpb` or `.json`, beside `<case>.bin`."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from conformance.files import read_text, read_toml, write_atomically
+from conformance.model.errors import ConformanceError
+from conformance.model.format import Schema
+from conformance.model.tables import check_table
+from conformance.suites.schemas import matching_types, nearest_type
+from conformance.suites.suite import Suite
+
+LOCK_FILE = "goldens.lock"
+_BYTES = ".bin"
+
+
+class Golden(NamedTuple):
+    type: str
+    path: Path
+    """Of the value."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.path.parent.name}/{self.path.stem}"
+
+    def file(self, runner: str = "") -> Path:
+        """Where the reference's bytes lie, or a recorded runner's where they differ from those."""
+        return self.path.with_suffix(f".{runner}{_BYTES}" if runner else _BYTES)
+
+
+class Goldens(NamedTuple):
+    cases: list[Golden]
+    orphans: list[Path]
+    """Bytes without a value."""
+
+
+def read_value(schema: Schema, type_name: str, path: Path) -> Any:
+    suffixes = [suffix for suffix in schema.value_suffixes if path.name.lower().endswith(suffix)]
+    text = read_text(path)
+    try:
+        return schema.parse(type_name, text, max(suffixes, key=len, default=""))
+    except ConformanceError as error:
+        raise ConformanceError(f"{path}: {error}") from None
+
+
+def find_goldens(suite: Suite, schema: Schema) -> Goldens:
+    found = Goldens([], [])
+    if suite.folder is None:
+        return found
+    written = {name.partition("/")[0] for name in read_lock(suite.folder).checksums}
+    for folder in sorted(each for each in suite.folder.iterdir() if each.is_dir() and each.name[0] != "."):
+        files = sorted(each for each in folder.iterdir() if each.name[0] != ".")
+        values = [each for each in files if each.name.lower().endswith(tuple(schema.value_suffixes))]
+        stored = [each for each in files if each.suffix.lower() == _BYTES]
+        types = matching_types(schema, folder.name)
+        if len(types) != 1:
+            hint = nearest_type(schema, folder.name) if values else ""
+            if values and (hint or types or stored):
+                raise ConformanceError(
+                    f"{folder}: holds golden values, but names no one type of the schema{hint}"
+                )
+            found.orphans.extend(stored if folder.name in written else ())
+            continue
+        cases = [Golden(types[0], each) for each in values]
+        if len({case.file() for case in cases}) < len(cases):
+            raise ConformanceError(f"{folder}: two values have one name, and so would share their bytes")
+        expected = {case.file(runner) for case in cases for runner in ("", *suite.recorded)}
+        found.cases.extend(cases)
+        found.orphans.extend(each for each in stored if each not in expected)
+    return found
+
+
+class Lock(NamedTuple):
+    """Which versions wrote the goldens, and which files they wrote: only those are ever deleted."""
+
+    versions: Mapping[str, str]
+    checksums: Mapping[str, str]
+
+
+def checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:12]
+
+
+def read_lock(folder: Path) -> Lock:
+    path = folder / LOCK_FILE
+    table = read_toml(path) if path.exists() else {}
+    check_table(table, {"format": int, "written_by": dict, "files": dict}, path)
+    if table.get("format", 1) != 1:
+        raise ConformanceError(f"{path}: format {table['format']} needs a newer conformance")
+    return Lock(table.get("written_by", {}), table.get("files", {}))
+
+
+def write_lock(folder: Path, lock: Lock) -> None:
+    import tomlkit
+
+    # Line by line: a tomlkit table takes quadratic time to fill.
+    lines = ["# Written by `conformance golden`.", "format = 1"]
+    for title, table in (("written_by", lock.versions), ("files", lock.checksums)):
+        lines += ["", f"[{title}]"]
+        lines += [
+            f"{tomlkit.key(key).as_string()} = {tomlkit.string(table[key]).as_string()}"
+            for key in sorted(table)
+        ]
+    write_atomically(folder / LOCK_FILE, "\n".join([*lines, ""]).encode())

@@ -1,0 +1,131 @@
+"""What a target on the command line stands for: a suite folder, a built-in suite, or schemas."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from conformance.files import bundled, read_toml
+from conformance.formats import FORMATS
+from conformance.model.errors import ConformanceError, suggestion
+from conformance.model.tables import check_table
+
+SUITE_FILE = "suite.toml"
+
+_KEYS = {
+    "description": str,
+    "schemas": list[str],
+    "import_paths": list[str],
+    "types": list[str],
+    "checks": list[str],
+    "recorded": list[str],
+}
+
+
+@dataclass(frozen=True)
+class Suite:
+    name: str
+    target: str
+    """What to write on the command line to get this suite."""
+    schemas: tuple[Path, ...]
+    import_paths: tuple[Path, ...] = ()
+    folder: Path | None = None
+    """Where its goldens lie. A bare schema has none."""
+    types: tuple[str, ...] = ()
+    """Empty for all the types of its schema files."""
+    checks: tuple[str, ...] = ()
+    """The optional checks that it turns on."""
+    recorded: tuple[str, ...] = ()
+    """The runners whose own bytes are kept beside the reference's."""
+
+    @property
+    def built_in(self) -> bool:
+        return self.folder is not None and self.folder.resolve().parent == bundled("golden")
+
+
+def built_in_suites() -> list[str]:
+    return sorted(path.parent.name for path in bundled("golden").glob(f"*/{SUITE_FILE}"))
+
+
+def find_suites(targets: Sequence[str | Path], import_paths: Sequence[Path] = ()) -> list[Suite]:
+    suites = dict.fromkeys(suite for target in targets for suite in _suites_of(str(target)))
+    names = Counter(suite.name for suite in suites)
+    return [
+        replace(
+            suite,
+            name=suite.name if names[suite.name] == 1 else suite.target,
+            import_paths=(*suite.import_paths, *import_paths),
+        )
+        for suite in suites
+    ]
+
+
+def portable(path: Path) -> str:
+    """A way to name a file that still holds in another checkout."""
+    inside = path.absolute().is_relative_to(Path.cwd())
+    return Path(os.path.relpath(path)).as_posix() if inside else path.as_posix()
+
+
+def _suites_of(target: str) -> list[Suite]:
+    path = Path(target)
+    if path.name == SUITE_FILE and path.is_file():
+        return [read_suite(path.parent)]
+    if (path / SUITE_FILE).is_file():
+        return [read_suite(path)]
+    if target in built_in_suites():
+        return [replace(read_suite(bundled("golden") / target), target=target)]
+    if path.is_dir():
+        found = [read_suite(each.parent) for each in sorted(path.glob(f"*/{SUITE_FILE}"))]
+        if found := found or _folder_of_schemas(path):
+            return found
+        raise ConformanceError(f"{target}: holds no {SUITE_FILE} and no schemas")
+    if not path.exists():
+        raise ConformanceError(
+            f"{target}: no such file, folder or built-in suite{suggestion(target, built_in_suites())}"
+        )
+    return [Suite(path.stem, portable(path), (path,))]
+
+
+def read_suite(folder: Path) -> Suite:
+    file = folder / SUITE_FILE
+    table = read_toml(file)
+    check_table(table, _KEYS, file, required=["schemas"])
+    schemas = [each for entry in table["schemas"] for each in schema_files(folder / entry)]
+    if not schemas:
+        raise ConformanceError(f"{file}: schemas names no schema file")
+    return Suite(
+        name=folder.resolve().name,
+        target=portable(folder),
+        schemas=tuple(schemas),
+        import_paths=tuple(folder / entry for entry in table.get("import_paths", ())),
+        folder=folder,
+        types=tuple(table.get("types", ())),
+        checks=tuple(table.get("checks", ())),
+        recorded=tuple(table.get("recorded", ())),
+    )
+
+
+def schema_files(path: Path) -> list[Path]:
+    """The file itself, or the schema sources at any depth in a folder."""
+    if not path.is_dir():
+        return [path]
+    sources = {each.suffixes[0] for each in FORMATS}
+    return [file for file in visible_files(path) if file.suffix.lower() in sources]
+
+
+def visible_files(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+
+
+def _folder_of_schemas(folder: Path) -> list[Suite]:
+    files = schema_files(folder)
+    groups = {each.name: tuple(f for f in files if f.suffix.lower() in each.suffixes) for each in FORMATS}
+    groups = {name: group for name, group in groups.items() if group}
+    name = folder.resolve().name
+    return [
+        Suite(name if len(groups) == 1 else f"{name}-{format_name}", portable(folder), group)
+        for format_name, group in groups.items()
+    ]
