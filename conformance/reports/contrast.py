@@ -29,6 +29,10 @@ class Contrast(NamedTuple):
     """Of the first difference."""
 
 
+def opening(label: str, data: bytes, width: int) -> Excerpt:
+    return Excerpt(label, data, range(min(width, len(data))))
+
+
 def contrast(finding: Finding, width: int) -> Contrast:
     """The bytes worth showing of a finding, at most `width` of each encoding."""
     expected, actual = finding.expected, finding.actual
@@ -36,7 +40,7 @@ def contrast(finding: Finding, width: int) -> Contrast:
     given = {"input": finding.input} if not compared or finding.input != expected else {}
     if finding.argument:
         given["argument"] = finding.argument
-    inputs = [Excerpt(label, data, range(min(width, len(data)))) for label, data in given.items()]
+    inputs = [opening(label, data, width) for label, data in given.items()]
     if not compared:
         return Contrast(inputs, [], None)
     offset = _common_prefix(expected, actual)

@@ -1,11 +1,12 @@
-"""One finding in full, as lines of styled text."""
+"""One finding in full, or one exchange with a runner, as lines of styled text."""
 
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
+from conformance.model.cases import Answer, Request, Status
 from conformance.model.report import Finding
-from conformance.reports.contrast import Excerpt, contrast
+from conformance.reports.contrast import Excerpt, contrast, opening
 from conformance.reports.wording import clipped, counted, listed, printable
 
 _BYTES_PER_LINE = 16
@@ -53,6 +54,21 @@ def finding_lines(finding: Finding, alike: Sequence[Finding] = (), style: str = 
     yield from _labelled("also", [Text(printable(other)) for other in others])
     if finding.replay:
         yield from _labelled("replay", [Text(printable(finding.replay), "cyan")])
+
+
+def exchange_lines(runner: str, request: Request, answer: Answer) -> Iterator[Text]:
+    yield Text(printable(f"Sent to {runner}: {request.operation} {request.type}"), "bold")
+    yield from _from_the_start("input", request.data)
+    if request.argument:
+        yield from _from_the_start("argument", request.argument)
+    yield Text(f"Answer: {answer.status.name.lower()}", "bold")
+    if answer.status is Status.OK:
+        yield from _from_the_start("output", answer.output)
+    yield from _labelled("note", [Text(line) for line in clipped(answer.note, most=60)])
+
+
+def _from_the_start(label: str, data: bytes) -> Iterator[Text]:
+    return _labelled(label, list(_hex_lines(opening(label, data, _MOST_BYTES))))
 
 
 def _place(finding: Finding) -> str:

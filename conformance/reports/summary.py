@@ -65,7 +65,7 @@ def sections(report: Report, brief: bool) -> list[Section]:
         _cut(_skips(report), brief),
         _cut(_unexercised(report, brief), brief),
         _cut(_notes(report), brief),
-        _problems(report),
+        _cut(_problems(report), brief),
     ]
     return [section for section in found if section.rows]
 
@@ -115,9 +115,9 @@ def _notes(report: Report) -> Section:
 
 
 def _problems(report: Report) -> Section:
-    """One failed build is a problem of every suite; it is told once."""
+    """One failed build is a problem of every suite; it is told once. Fatal ones come first."""
     suites = defaultdict(list)
-    for problem in report.problems:
+    for problem in sorted(report.problems, key=lambda problem: not problem.fatal):
         suites[problem.subject, problem.message].append(problem.suite)
     rows: list[tuple[str, ...]] = [
         (": ".join(filter(None, [listed(names), subject, message])),)

@@ -5,15 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
-from conformance.model.report import Report
+from conformance.model.cases import Answer, Request, Status
+from conformance.model.report import Finding, Report
 from conformance.model.verdicts import Difference, Span, Verdict, worst
 from conformance.reports import summary
 from conformance.reports.drift import Drift
-from conformance.reports.finding_text import describe, finding_lines
+from conformance.reports.finding_text import describe, exchange_lines, finding_lines
 from conformance.reports.matrix import Matrix, State, overview
 from conformance.reports.wording import clipped, counted, printable
 
-__all__ = ["describe", "show", "show_differences", "show_drift", "show_spans"]
+__all__ = ["describe", "show", "show_differences", "show_drift", "show_exchange", "show_spans"]
 
 _MARKS = {
     State.IDENTICAL: "=",
@@ -50,6 +51,18 @@ def show(report: Report, console: Console, verbose: bool = False) -> None:
 def show_drift(drift: Drift, console: Console) -> None:
     blocks = [_section_lines(section) for section in drift.sections]
     _print(console, [*blocks, [_outcome(drift.outcome, drift.exit_status == 0)]])
+
+
+def show_exchange(
+    runner: str, request: Request, answer: Answer, findings: Sequence[Finding], console: Console
+) -> None:
+    """What was sent, what came back, and what is wrong with it."""
+    blocks = [finding_lines(each, style="red" if each.verdict.fails() else "yellow") for each in findings]
+    verdict = worst(finding.verdict for finding in findings)
+    ending = Text(verdict, _verdict_style(verdict))
+    if answer.status is Status.SKIPPED:
+        ending = Text(State.SKIPPED, _STYLES[State.SKIPPED])
+    _print(console, [exchange_lines(runner, request, answer), *blocks, [ending]])
 
 
 def show_differences(differences: Sequence[Difference], console: Console) -> None:

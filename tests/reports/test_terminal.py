@@ -4,9 +4,10 @@ from itertools import pairwise
 
 import pytest
 
+from conformance.model.cases import Answer, Request, Status
 from conformance.model.report import Problem, Report, Result
 from conformance.model.verdicts import Difference, Span, Verdict
-from conformance.reports.terminal import describe, show, show_differences, show_spans
+from conformance.reports.terminal import describe, show, show_differences, show_exchange, show_spans
 
 
 def words(text):
@@ -88,6 +89,14 @@ def test_a_failed_build_is_told_once_and_leaves_the_run_incomplete(printed):
     ]
 
 
+def test_many_problems_are_cut_but_a_fatal_one_is_seen(printed):
+    stale = [Problem("a", f"case-{number}", "stale") for number in range(50)]
+    report = Report(problems=[*stale, Problem("z", "go", "build failed", fatal=True)])
+
+    assert printed(show, report).startswith("Problems (8 of 51; --verbose shows all)\n  z: go: build failed")
+    assert "case-49" in printed(show, report, verbose=True)
+
+
 def test_many_runners_fit_a_narrow_screen_and_formats_stay_apart(printed):
     runners = ["protoc", *(f"protobuf-runner@{number}" for number in range(10, 27))]
     pairs = [(suite, runner) for suite in ("profiled_instructions", "hlo") for runner in runners]
@@ -146,6 +155,28 @@ def test_a_refusal_shows_the_input_alone(loss):
 
     assert "input     0a 01 61 11" in text
     assert "actual" not in text
+
+
+def test_an_exchange_shows_both_directions_and_then_the_findings(loss, printed):
+    request = Request("merge", "demo.Cost", b"\x08\x01", b"\x10\x02")
+
+    text = printed(show_exchange, "csharp", request, Answer(Status.OK, b"\x08\x03"), [loss])
+
+    assert text.splitlines()[:5] == [
+        "Sent to csharp: merge demo.Cost",
+        "  input     08 01",
+        "  argument  10 02",
+        "Answer: ok",
+        "  output    08 03",
+    ]
+    assert text.endswith(f"{describe(loss)}\n\nlossy\n")
+
+
+@pytest.mark.parametrize(("status", "ending"), [(Status.REFUSED, "identical"), (Status.SKIPPED, "skipped")])
+def test_an_exchange_without_findings_passes_unless_it_was_skipped(printed, status, ending):
+    text = printed(show_exchange, "go", Request("roundtrip", "T", b"\x08"), Answer(status, note="why"), [])
+
+    assert text.endswith(f"note      why\n\n{ending}\n")
 
 
 def test_differences_come_worst_first_under_the_verdict(printed):
