@@ -18,7 +18,7 @@ from conformance.formats.flatbuffers.definitions import (
 from conformance.formats.flatbuffers.keys import is_sorted, keys_of
 from conformance.formats.flatbuffers.printer import brief
 from conformance.formats.flatbuffers.scalars import same_float
-from conformance.formats.flatbuffers.values import Fields, join, member_type
+from conformance.formats.flatbuffers.values import Fields, is_default, join, member_type
 from conformance.model.verdicts import Difference, Verdict
 
 _CHUNK = 4096
@@ -88,7 +88,7 @@ class Comparison:
         fields = first if dropped else second
         value, type_ = fields[field.name], member_type(field, fields)
         text = f"{field.name}={brief(type_, value)}"
-        if _is_default(field, value):
+        if is_default(field, value):
             self._quirk("explicit-default", path, "table", f"{text} is {'left out' if dropped else 'stored'}")
         elif isinstance(value, float) and value == field.default:
             self._loss("negative-zero", path, field.kind, f"{text} was {'dropped' if dropped else 'added'}")
@@ -170,12 +170,6 @@ class Comparison:
 
 def _presence(text: str, dropped: bool) -> str:
     return f"{text} became absent" if dropped else f"absent became {text}"
-
-
-def _is_default(field: Field, value: Any) -> bool:
-    if field.default is None:
-        return False
-    return same_float(value, field.default) if isinstance(value, float) else bool(value == field.default)
 
 
 def _key_text(key: Any) -> str:

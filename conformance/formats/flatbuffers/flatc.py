@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from conformance.files import read_bytes
 from conformance.formats.flatbuffers.defects import obstacle
 from conformance.formats.flatbuffers.definitions import Definitions, Table
 from conformance.formats.flatbuffers.printer import TerseWriter
@@ -49,14 +50,18 @@ def run_flatc(compiler: Compiler, arguments: Sequence[str], folder: Path) -> str
 
 def complaint(said: str) -> str:
     """flatc's error on one line, without the usage that it may print around it."""
-    lines = [line.strip() for line in said.splitlines()]
-    errors = [line for line in lines if re.search(r"\berror: ", line)]
-    last = errors[-1:] or [line for line in lines if line][-1:] or ["it gave no output"]
-    return last[0].replace("error: ", "")[:500]
+    error = said[said.find("error:") :] if "error:" in said else said
+    return " ".join(error.partition("\nUsage:")[0].replace("error:", "").split())[:500]
 
 
-def include_options(import_paths: Sequence[Path]) -> list[str]:
-    return [word for path in import_paths for word in ("-I", str(path))]
+def schema_arguments(source: Path, import_paths: Sequence[Path], folder: Path) -> list[str]:
+    """The last is the schema file. flatc knows extensions only in lower case, so it may get a copy."""
+    options = [word for path in (source.parent, *import_paths) for word in ("-I", str(path))]
+    if source.suffix in (".fbs", ".bfbs"):
+        return [*options, str(source)]
+    copy = folder / f"copy{'.bfbs' if source.suffix.lower() == '.bfbs' else '.fbs'}"
+    copy.write_bytes(read_bytes(source))
+    return [*options, str(copy)]
 
 
 def reference(
@@ -70,37 +75,37 @@ def reference(
         else:
             groups.setdefault((definitions.sources[table.name], value.size_prefixed), []).append(index)
     for (source, size_prefixed), indexes in groups.items():
-        arguments = ["--strict-json", "--allow-non-utf8", *include_options(definitions.import_paths)]
-        arguments += ["--size-prefixed", str(source)] if size_prefixed else [str(source)]
+        options = ["--strict-json", "--allow-non-utf8", *["--size-prefixed"] * size_prefixed]
         indexes.sort(key=lambda index: values[index][0].identifier)  # One can be set but not unset.
         for start in range(0, len(indexes), _VALUES_PER_PROCESS):
             batch = indexes[start : start + _VALUES_PER_PROCESS]
-            outputs = _convert(compiler, arguments, [values[index] for index in batch])
+            with scratch_folder() as folder:
+                arguments = [*options, *schema_arguments(source, definitions.import_paths, folder)]
+                outputs = _convert(compiler, arguments, [values[index] for index in batch], folder)
             results.update(zip(batch, outputs, strict=True))
     return [results[index] for index in range(len(values))]
 
 
 def _convert(
-    compiler: Compiler, arguments: Sequence[str], values: Sequence[tuple[Table, Value]]
+    compiler: Compiler, arguments: Sequence[str], values: Sequence[tuple[Table, Value]], folder: Path
 ) -> list[bytes | Skip | Refusal]:
     """flatc stops at a value that it refuses, and is started again after it."""
     outputs: list[bytes | Skip | Refusal] = []
-    with scratch_folder() as folder:
-        _write_values(folder, values)
-        while len(outputs) < len(values):
-            names = [f"{number}.json" for number in range(len(outputs), len(values))]
-            refusal = run_flatc(compiler, [*arguments, "first.json", *names], folder)
-            if refusal is not None and not (folder / "first.bin").exists():
-                reason = f"flatc {compiler.version} refuses the schema: {complaint(refusal)}"
-                return [Skip(reason)] * len(values)
-            with suppress(FileNotFoundError):
-                while len(outputs) < len(values):
-                    with io.FileIO(f"{folder}/{len(outputs)}.bin") as file:
-                        outputs.append(file.readall())
-            if refusal is not None:
-                outputs.append(Refusal(re.sub(r"^.*\.json[:(][\d:, )]*", "", complaint(refusal))))
-            elif len(outputs) < len(values):
-                raise ConformanceError(f"{compiler.path}: flatc ended without writing its output")
+    _write_values(folder, values)
+    while len(outputs) < len(values):
+        names = [f"{number}.json" for number in range(len(outputs), len(values))]
+        refusal = run_flatc(compiler, [*arguments, "first.json", *names], folder)
+        if refusal is not None and not (folder / "first.bin").exists():
+            reason = f"flatc {compiler.version} refuses the schema: {complaint(refusal)}"
+            return [Skip(reason)] * len(values)
+        with suppress(FileNotFoundError):
+            while len(outputs) < len(values):
+                with io.FileIO(f"{folder}/{len(outputs)}.bin") as file:
+                    outputs.append(file.readall())
+        if refusal is not None:
+            outputs.append(Refusal(re.sub(r"^.*\.json[:(][\d:, )]*", "", complaint(refusal))))
+        elif len(outputs) < len(values):
+            raise ConformanceError(f"{compiler.path}: flatc ended without writing its output")
     return outputs[: len(values)]
 
 

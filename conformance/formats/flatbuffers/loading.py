@@ -1,11 +1,12 @@
 """Loads .fbs files, through flatc, and .bfbs files."""
 
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from conformance.files import read_bytes
 from conformance.formats.flatbuffers.definitions import Definitions, Record, Scalar
-from conformance.formats.flatbuffers.flatc import complaint, include_options, run_flatc, scratch_folder
+from conformance.formats.flatbuffers.flatc import complaint, run_flatc, schema_arguments, scratch_folder
 from conformance.formats.flatbuffers.reflection import Reflection
 from conformance.formats.flatbuffers.scalars import parse_scalar
 from conformance.formats.flatbuffers.source import declared_defaults, included_names
@@ -75,14 +76,19 @@ def _load_source(path: Path, import_paths: Sequence[Path], compiler: Compiler) -
     included_names(path)  # Names an unreadable file better than flatc does.
     source = path.absolute()
     with scratch_folder() as folder:
-        options = ["--schema", "--bfbs-builtins", "--bfbs-filenames", str(source.parent)]
-        refusal = run_flatc(compiler, [*options, *include_options(import_paths), str(source)], folder)
+        arguments = schema_arguments(source, import_paths, folder)
+        given = Path(arguments[-1])
+        options = ["--schema", "--bfbs-builtins", "--bfbs-filenames", str(given.parent)]
+        refusal = run_flatc(compiler, [*options, *arguments], folder)
         compiled = next(folder.glob("*.bfbs"), None)
         if refusal is not None or compiled is None:
             raise SchemaError(f"{path}: flatc {compiler.version} refuses it: {complaint(refusal or '')}")
         reflection = _reflect(path, read_bytes(compiled))
     definitions = reflection.definitions
-    homes = {table: source.parent / file.removeprefix("//") for table, file in reflection.files.items()}
+    homes = {
+        table: source if file == f"//{given.name}" else Path(os.path.normpath(given.parent / file[2:]))
+        for table, file in reflection.files.items()
+    }
     definitions.own_tables += (table for table, home in homes.items() if home == source)
     doubtful_homes = {homes[table.name] for table, _ in reflection.doubtful}
     defaults = {key: text for home in doubtful_homes for key, text in declared_defaults(home).items()}

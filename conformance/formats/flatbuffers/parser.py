@@ -26,7 +26,7 @@ from conformance.model.errors import ConformanceError, MalformedError, suggestio
 
 STRING_OR_COMMENT = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|//.*|/\*[\s\S]*?(?:\*/|\Z)"""
 _BEYOND_JSON = re.compile(
-    rf"{STRING_OR_COMMENT}|(?<![\w.])[-+]?(?:[A-Za-z_]|0[xX])[\w.]*|,(?=(?:\s|//.*)*+[\]}}])"
+    rf"{STRING_OR_COMMENT}|(?<![\w.])[-+]?(?:[A-Za-z_][\w.]*|0[xX][-+\w.]*)|,(?=(?:\s|//.*)*+[\]}}])"
 )
 _ESCAPE = re.compile(r"""\\x([0-9a-fA-F]{2})|\\.|\"""")
 

@@ -150,7 +150,8 @@ class FlatBuffersProbes:
                 )
             for fields in simpler(table, value.fields):
                 data = _written(case.check, table, Value(fields, value.size_prefixed), case.argument)
-                yield data + trailing, case.argument
+                if data + trailing != case.data:  # A layout may store a default that was taken out.
+                    yield data + trailing, case.argument
 
     def _shorter(self, case: Case) -> Iterator[tuple[bytes, bytes]]:
         """Damage cannot be carried over to another value, but the buffer can be cut while its fault stays."""

@@ -16,7 +16,7 @@ from conformance.formats.flatbuffers.definitions import (
     Union,
     Vector,
 )
-from conformance.formats.flatbuffers.values import Fields, Nested, empty, join, member_type, walk
+from conformance.formats.flatbuffers.values import Fields, Nested, empty, is_default, join, member_type, walk
 
 
 def simpler(record: Record, fields: Fields) -> Iterator[Fields]:
@@ -27,7 +27,7 @@ def simpler(record: Record, fields: Fields) -> Iterator[Fields]:
         for start, end in _runs(len(optional)):
             yield _dropped(fields, optional[start:end])
     for field in members:
-        if not field.is_tag and not field.flexbuffer:
+        if not field.is_tag and not field.flexbuffer and not is_default(field, fields[field.name]):
             for change in _simpler_field(field, fields):
                 yield fields | change
 
@@ -88,7 +88,8 @@ def culprit(table: Table, fields: Fields) -> tuple[str, str]:
         for record, its_fields, path, depth in walk(table, fields)
         if isinstance(record, Table)
         for name, value in its_fields.items()
-        if _is_optional(record, record.by_name[name], its_fields) or _can_be_emptied(value)
+        if not is_default(record.by_name[name], value)
+        and (_is_optional(record, record.by_name[name], its_fields) or _can_be_emptied(value))
     ]
     return max(found, key=lambda entry: entry[0], default=(0, "", ""))[1:]
 

@@ -24,6 +24,7 @@ from conformance.formats.flatbuffers.definitions import (
     Vector,
     element_of,
 )
+from conformance.formats.flatbuffers.scalars import same_float
 
 Fields = dict[str, Any]
 
@@ -44,6 +45,15 @@ class Nested(bytes):
     """A nested buffer: its root's fields, and its bytes if it was read from some."""
 
     fields: Fields
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Nested) and self.fields == other.fields
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __repr__(self) -> str:
+        return f"Nested.of({self.fields!r})"
 
     @classmethod
     def of(cls, fields: Fields, data: bytes = b"") -> "Nested":
@@ -68,6 +78,12 @@ def empty(type_: Type) -> Any:
     if isinstance(type_, Vector):
         return array(type_.element.code) if isinstance(type_.element, Scalar) else []
     return ""
+
+
+def is_default(field: Field, value: Any) -> bool:
+    if field.default is None:
+        return False
+    return same_float(value, field.default) if isinstance(value, float) else bool(value == field.default)
 
 
 def join(path: str, name: str) -> str:
