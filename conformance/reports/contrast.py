@@ -39,7 +39,7 @@ def contrast(finding: Finding, width: int) -> Contrast:
     compared = finding.verdict not in _WITHOUT_TWO_SIDES
     given = {"input": finding.input} if not compared or finding.input != expected else {}
     if finding.argument:
-        given["argument"] = finding.argument
+        given = {"input": finding.input, "argument": finding.argument}
     inputs = [opening(label, data, width) for label, data in given.items()]
     if not compared:
         return Contrast(inputs, [], None)
@@ -73,8 +73,9 @@ def _differing(first: bytes, second: bytes) -> tuple[set[int], set[int]]:
     first, second = first[: len(first) - tail], second[: len(second) - tail]
     left, right = set(range(len(first))), set(range(len(second)))
     for at, other, size in SequenceMatcher(None, first, second, autojunk=False).get_matching_blocks():
-        left.difference_update(range(at, at + size))
-        right.difference_update(range(other, other + size))
+        if size > 1:  # A lone equal byte is more likely chance than a counterpart.
+            left.difference_update(range(at, at + size))
+            right.difference_update(range(other, other + size))
     if len(first) == len(second):
         in_place = {at for at in range(len(first)) if first[at] != second[at]}
         if len(in_place) <= 2 * len(left):  # Values that changed in place, rather than bytes that moved.

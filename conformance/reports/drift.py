@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from conformance.model.cases import GOLDEN
 from conformance.model.errors import ConformanceError
 from conformance.model.report import Finding, Report
-from conformance.reports.summary import Section
-from conformance.reports.wording import counted, listed
+from conformance.reports.summary import Section, by_cause, place
+from conformance.reports.wording import counted
 
 
 class Change(NamedTuple):
@@ -23,9 +24,18 @@ class Change(NamedTuple):
     kept: tuple[str, ...]
 
     @property
-    def explanation(self) -> str:
+    def explanations(self) -> list[str]:
         moves = [f"now {cause}" for cause in self.gained] + [f"no longer {cause}" for cause in self.lost]
-        return ", ".join(moves) or f"other bytes, still {', '.join(self.kept) or 'without a quirk'}"
+        return moves or [f"other bytes, still {cause}" for cause in self.kept] or ["other bytes"]
+
+    @property
+    def place(self) -> str:
+        """A golden's name holds its type."""
+        return (
+            f"{self.suite}: {self.case}"
+            if self.check == GOLDEN.name
+            else f"{self.suite}: {self.type}, {self.case}"
+        )
 
 
 @dataclass(slots=True)
@@ -155,17 +165,18 @@ def _findings(report: Report, label: str) -> dict[tuple[str, ...], Finding]:
 
 
 def _changes(runner: RunnerDrift) -> Section:
-    cases = defaultdict(list)
-    for change in sorted(runner.changes, key=lambda change: change.check != "golden"):
-        cases[change.suite, change.explanation].append(f"{change.type} {change.check} {change.case}")
+    """A row per quirk that was gained or lost, and per cause of findings. A golden makes the best example."""
+    changes = defaultdict(list)
+    for change in sorted(runner.changes, key=lambda change: change.check != GOLDEN.name):
+        for explanation in change.explanations:
+            changes[explanation].append(change)
     rows: list[tuple[str, ...]] = [
-        (suite, explanation, f"{counted(len(names), 'output')}: {listed(names, most=2)}")
-        for (suite, explanation), names in sorted(cases.items())
+        (explanation, counted(len(alike), "output"), alike[0].place)
+        for explanation, alike in sorted(changes.items())
     ]
     for word, findings in (("new finding", runner.came), ("finding gone", runner.went)):
-        rows += [
-            (each.suite, f"{word}: {each.verdict}, {each.cause}", f"{each.type} {each.path} ({each.kind})")
-            for each in findings
-        ]
+        for group in by_cause(findings):
+            first, cases = group[0], sum(finding.count for finding in group)
+            rows.append((f"{word}: {first.verdict}, {first.cause}", counted(cases, "case"), place(first)))
     title = f"{runner.title}: {len(runner.changes):,} of {counted(runner.compared, 'output')} changed"
-    return Section(title, ("Suite", "Change", "Where"), rows)
+    return Section(title, ("Change", "Count", "Example"), rows)

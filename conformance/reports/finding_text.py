@@ -7,6 +7,7 @@ from rich.text import Text
 from conformance.model.cases import Answer, Request, Status
 from conformance.model.report import Finding
 from conformance.reports.contrast import Excerpt, contrast, opening
+from conformance.reports.summary import place
 from conformance.reports.wording import clipped, counted, listed, printable
 
 _BYTES_PER_LINE = 16
@@ -27,7 +28,7 @@ def facts(finding: Finding) -> dict[str, str]:
     """What is known of a finding besides its bytes, by label."""
     goldens = f"; golden {listed(sorted(finding.goldens))}" if finding.goldens else ""
     known = {
-        "where": _place(finding),
+        "where": place(finding),
         "seen": f"{counted(finding.count, 'case')} of {counted(len(finding.types), 'type')}{goldens}",
         "smallest": f"from {finding.case}, in check {finding.check}",
         "what": finding.detail,
@@ -48,7 +49,7 @@ def finding_lines(finding: Finding, alike: Sequence[Finding] = (), style: str = 
         yield from _labelled("differs", [Text(f"at offset {shown.offset} ({sizes})")])
     for excerpt in shown.inputs + shown.sides:
         yield from _labelled(excerpt.label, list(_hex_lines(excerpt)))
-    others = [f"{_place(other)}, {counted(other.count, 'case')}" for other in alike[:_MOST_ALIKE]]
+    others = [f"{place(other)}, {counted(other.count, 'case')}" for other in alike[:_MOST_ALIKE]]
     if len(alike) > _MOST_ALIKE:
         others.append(f"and {len(alike) - _MOST_ALIKE:,} more")
     yield from _labelled("also", [Text(printable(other)) for other in others])
@@ -69,12 +70,6 @@ def exchange_lines(runner: str, request: Request, answer: Answer) -> Iterator[Te
 
 def _from_the_start(label: str, data: bytes) -> Iterator[Text]:
     return _labelled(label, list(_hex_lines(opening(label, data, _MOST_BYTES))))
-
-
-def _place(finding: Finding) -> str:
-    path = f" at {finding.path}" if finding.path else ""
-    kind = f" ({finding.kind})" if finding.kind else ""
-    return f"{finding.suite}: {finding.type}{path}{kind}"
 
 
 def _labelled(label: str, lines: list[Text]) -> Iterator[Text]:

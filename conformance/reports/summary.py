@@ -48,6 +48,12 @@ def exercised(report: Report, suite: str) -> str:
     return f"{len(coverage.exercised & coverage.fields)}/{len(coverage.fields)}" if coverage else ""
 
 
+def place(finding: Finding) -> str:
+    path = f" at {finding.path}" if finding.path else ""
+    kind = f" ({finding.kind})" if finding.kind else ""
+    return f"{finding.suite}: {finding.type}{path}{kind}"
+
+
 def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
     """Joins what one runner does for one cause, across suites and kinds. The smallest case leads."""
     groups = defaultdict(list)
@@ -108,10 +114,13 @@ def _unexercised(report: Report, brief: bool) -> Section:
 
 
 def _notes(report: Report) -> Section:
+    suites: dict[str, Counter[str]] = defaultdict(Counter)
+    for (suite, text), count in sorted(report.notes.items()):
+        suites[text][suite] = count
     rows: list[tuple[str, ...]] = [
-        (suite, counted(count, "case"), text) for (suite, text), count in sorted(report.notes.items())
+        (counted(counts.total(), "case"), f"{listed(counts)}: {text}") for text, counts in suites.items()
     ]
-    return Section("Notes", ("Suite", "Count", "Note"), rows)
+    return Section("Notes", ("Count", "Note"), rows)
 
 
 def _problems(report: Report) -> Section:

@@ -46,7 +46,7 @@ def test_an_upgrade_that_changes_bytes_names_the_case_and_quirk(
 
     assert found.exit_status == 1
     assert "go 1.36.0 -> 1.37.0: 1 of 1 output changed" in printed(show_drift, found)
-    assert f"| costs | {explanation} | 1 output: demo.Cost generated 0-9 |" in render_drift(found)
+    assert f"| {explanation} | 1 output | costs: demo.Cost, 0-9 |" in render_drift(found)
 
 
 def test_findings_that_came_or_went_are_drift(report, old, loss, printed):

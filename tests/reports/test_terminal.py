@@ -34,7 +34,7 @@ def test_one_suite_is_shown_by_type(report, printed):
     ]
     assert "go  oneof-last  2 cases  name written after cost_us" in text
     assert "10 cases  go: no such type" in text
-    assert "4 cases  holds unknown fields" in text
+    assert "4 cases  costs: holds unknown fields" in text
     assert text.endswith("FAILED: 1 failing finding, 50 cases checked, 10 skipped (seed 7, 1.5 s)\n")
 
 
