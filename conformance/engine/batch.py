@@ -151,7 +151,7 @@ class BatchRun:
         return [each for each in derived if isinstance(each, Case)]
 
     def _skip_operation(self, runner: Runner, type_name: str, check: Check, count: int) -> None:
-        if count:
+        if count and check.vital:
             self._tally.result(type_name, runner.label, check).skips[
                 f"it has no {check.operation} operation"
             ] += count

@@ -13,7 +13,9 @@ class Check:
 
     name: str
     operation: str = ROUNDTRIP
-    """What the runner is asked to do. A runner without it gets a counted skip."""
+    """What the runner is asked to do."""
+    vital: bool = False
+    """A runner without the operation gets counted skips. Other checks only concern runners that have it."""
     every: int = 1
     """One case is derived from every so many generated ones..."""
     first: int = 12

@@ -26,8 +26,8 @@ DETERMINISTIC = Check("deterministic", "deterministic", every=16, first=4, predi
 MERGE = Check("merge", "merge", every=32, first=4, controlled=True)
 CLONE = Check("clone", "clone", every=32, first=4, controlled=True)
 SIZE = Check("size", "size", every=32, first=4)
-TO_JSON = Check("json", "to-json", every=2, on_request=True)
-FROM_JSON = Check("json-input", "from-json", every=2, on_request=True)
+TO_JSON = Check("json", "to-json", vital=True, every=2, on_request=True)
+FROM_JSON = Check("json-input", "from-json", vital=True, every=2, on_request=True)
 
 _NEVER_WRITTEN = {"overlong-varint", "duplicate-field", "split-message"}
 """No encoder writes these for a known field, so output that has them was not encoded."""

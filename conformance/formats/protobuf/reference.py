@@ -24,7 +24,7 @@ from conformance.formats.protobuf.loading import messages
 from conformance.formats.protobuf.protoc import Outcome, complaint, run_protoc
 from conformance.formats.protobuf.shapes import Reach, Shape
 from conformance.formats.protobuf.values import Value
-from conformance.formats.protobuf.wire import LENGTH, lengthen, record, split, tag, varint
+from conformance.formats.protobuf.wire import LENGTH, VARINT, lengthen, read_varint, record, split, tag, varint
 from conformance.model.cases import Refusal, Skip
 from conformance.model.errors import ConformanceError, MalformedError
 from conformance.model.format import Compiler
@@ -97,9 +97,12 @@ class Reference:
         if data != value.encoded:
             return data
         at = 0
-        for number, wire, _, raw in split(data):
-            if len(short := tag(number, wire)) < 5:
-                return data[:at] + lengthen(short) + data[at + len(short) :]
+        for _, wire, _, raw in split(data):
+            # A tag, a value or a length can take a spare byte, as long as it stays within five.
+            tag_end = read_varint(data, at)[1]
+            for start in (at, tag_end) if wire in (VARINT, LENGTH) else (at,):
+                if (end := read_varint(data, start)[1]) - start < 5:
+                    return data[:start] + lengthen(data[start:end]) + data[end:]
             at += len(raw)
         return Skip("text cannot carry the value, and it has no other encoding to give protoc")
 
