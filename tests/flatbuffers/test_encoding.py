@@ -69,7 +69,11 @@ def test_generated_values_equal_flatc(suite_schema, flatc):
         (name, suite_schema.generate(name, choices, i)) for name in suite_schema.types for i in range(80)
     ]
     assert any(value.size_prefixed for _, value in values)
-    assert suite_schema.reference(values, flatc) == [suite_schema.encode(*pair) for pair in values]
+    expected = [suite_schema.encode(*pair) for pair in values]
+    assert suite_schema.reference(values, flatc) == expected
+    for _, value in values:
+        value.vetted = False  # Now each is examined, and goes to flatc in a file of its own.
+    assert suite_schema.reference(values, flatc) == expected
 
 
 def test_long_vectors_equal_flatc(schema_of, flatc):
@@ -181,7 +185,7 @@ def test_a_nan_payload_is_kept_and_skipped(schema_of, flatc):
 
 def test_a_value_that_spoils_a_batch_is_named_and_the_rest_run(schema_of, flatc):
     schema = schema_of("table T{s:string(required);}")
-    values = [("T", schema.parse("T", f'{{s:"{text}"}}', ".json")) for text in "abcd"]
+    values = [("T", schema.generate("T", Random(0), index)) for index in range(4)]
     values[1][1].fields.clear()
     values[3][1].fields.clear()
     results = schema.reference(values, flatc)

@@ -10,7 +10,6 @@ from conformance.formats.flatbuffers.annotate import annotate
 from conformance.formats.flatbuffers.definitions import Definitions, Scalar, Table, element_of
 from conformance.formats.flatbuffers.diff import diff
 from conformance.formats.flatbuffers.encoder import encode
-from conformance.formats.flatbuffers.flatc import reference
 from conformance.formats.flatbuffers.generator import Generator
 from conformance.formats.flatbuffers.layout import FLATC, layout_of
 from conformance.formats.flatbuffers.parser import parse_json
@@ -18,6 +17,7 @@ from conformance.formats.flatbuffers.printer import show_record
 from conformance.formats.flatbuffers.probes import FlatBuffersProbes
 from conformance.formats.flatbuffers.reach import Reach
 from conformance.formats.flatbuffers.reader import read
+from conformance.formats.flatbuffers.reference import reference
 from conformance.formats.flatbuffers.sweep import Sweep
 from conformance.formats.flatbuffers.values import Nested, Value, walk
 from conformance.model.cases import Refusal, Skip
