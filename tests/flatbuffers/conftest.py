@@ -12,6 +12,8 @@ from conformance.runtimes.compilers import find_compiler
 SUITE_SCHEMAS = {
     "features": "flatbuffers_features/features.fbs",
     "advanced": "flatbuffers_advanced/advanced.fbs",
+    "arrays": "flatbuffers_arrays/arrays.fbs",
+    "defaults": "flatbuffers_defaults/defaults.fbs",
     "tflite_gpu": "tflite_gpu/tflite_gpu.fbs",
 }
 

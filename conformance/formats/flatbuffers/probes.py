@@ -22,15 +22,15 @@ from conformance.model.errors import MalformedError
 from conformance.model.format import Choices
 from conformance.model.verdicts import Difference, Verdict
 
-SCRAMBLED = Check("scrambled", every=8, controlled=True)
+SCRAMBLED = Check("scrambled", every=8)
 """The argument of a case is the number of its layout, in one byte."""
-NEWER_SCHEMA = Check("newer-schema", every=16, controlled=True)
-VERIFY = Check("verify", "verify", every=4)
-DAMAGED = Check("damaged", "verify")
+NEWER_SCHEMA = Check("newer-schema", every=16)
+VERIFY = Check("verify", "verify", vital=True, every=4, exchanged=True)
+DAMAGED = Check("damaged", "verify", vital=True)
 """The argument of a case is 1 if the buffer had a size prefix, otherwise 0."""
 CREATE = Check("create", "create", every=2, predicted=True)
 CREATE_DIRECT = Check("create-direct", "create-direct", every=2, predicted=True)
-ENUM_NAMES = Check("enum-names", "enum-names", every=2**30)
+ENUM_NAMES = Check("enum-names", "enum-names", every=2**30, first=1)
 """The argument of a case is its questions."""
 
 _INDEX = re.compile(r"(?<=\[)\d+")
