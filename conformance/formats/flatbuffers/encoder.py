@@ -22,6 +22,7 @@ from conformance.formats.flatbuffers.plans import plan
 from conformance.formats.flatbuffers.structs import pack_struct
 from conformance.formats.flatbuffers.values import Fields, Nested, Value, empty, text_bytes
 
+_WIDEST_ALIGNMENT = 32
 _u32 = struct.Struct("<I").pack
 
 
@@ -37,7 +38,10 @@ class Encoder:
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
         self.as_given = layout.child_order == "given" and not (
-            layout.drop_empty or layout.fill_absent or layout.defaults == "all"
+            layout.drop_empty
+            or layout.fill_absent
+            or layout.defaults in ("keys", "all")
+            or layout.optional_zero == "dropped"
         )
         self.chunks: list[Any] = []
         self.size = 0
@@ -82,7 +86,7 @@ class Encoder:
             field = by_name[name]
             type_ = field.type
             if type(type_) is Scalar:
-                if value != field.default or layout.defaults != "omitted":
+                if value != field.default or _stores_default(field, layout):
                     stored[name] = value
             elif type(type_) is String:
                 stored[name] = self._string(value, field)
@@ -109,7 +113,7 @@ class Encoder:
     def _close(self, table: Table, stored: Fields) -> int:
         layout, start = self.layout, self.size
         pack, slots, size, alignment, vtable = plan(
-            table, frozenset(stored), start % table.widest, layout.field_order
+            table, frozenset(stored), start % table.widest, layout.field_order, layout.first_struct_outside
         )
         if alignment > self.alignment:
             self.alignment = alignment
@@ -141,6 +145,10 @@ class Encoder:
         return pack_struct(type_, value)
 
     def _string(self, text: str, field: Field) -> int:
+        if self.layout.text == "without-bom":
+            text = text.removeprefix("\ufeff")
+        elif self.layout.text == "cut-at-nul" and type(field.type) is String:
+            text = text.partition("\0")[0]
         sharing = self.layout.shared_strings
         shared = sharing != "none" if field.shared else sharing == "all"
         if shared and text in self.strings:
@@ -166,12 +174,16 @@ class Encoder:
     def _vector(self, field: Field, element: Type, fields: Fields, positions: list[int] | None) -> int:
         items = fields[field.name]
         count = len(items)
-        forced = field.force_align if self.layout.force_align else 1
+        forced = 1 if self.layout.force_align == "ignored" else field.force_align
         if type(element) is Scalar:
-            return self._sequence(items, count, element.size, max(forced, element.align))
+            terminated = self.layout.bytes_end_in_nul and _sequence_word(field) == "bytes"
+            return self._sequence(items, count, element.size, max(forced, element.align), terminated)
         if type(element) is Struct:
             packed = self._sorted(element, items, [self._inline(element, item) for item in items])
             return self._sequence(b"".join(packed), count, element.size, max(forced, element.align))
+        if count and self.layout.force_align == "before-children":
+            self.align(forced, count * OFFSET_SIZE)
+            forced = 1
         if positions is None:
             positions = self._elements(field, element, fields)
         if type(element) is Table:
@@ -188,18 +200,25 @@ class Encoder:
             return slots
         return [slots[index] for index in sorted_order(element.key, items, self.layout.sorting == "stable")]
 
-    def _sequence(self, content: Any, count: int, size: int, alignment: int) -> int:
+    def _sequence(self, content: Any, count: int, size: int, alignment: int, terminated: bool = False) -> int:
         aligned = count or self.layout.empty_vectors_align
-        self.align(alignment if aligned and alignment > OFFSET_SIZE else OFFSET_SIZE, count * size)
+        self.align(
+            alignment if aligned and alignment > OFFSET_SIZE else OFFSET_SIZE, count * size + terminated
+        )
+        if terminated:
+            self.write(b"\0")
         self.chunks += content, _u32(count)
         self.size += count * size + OFFSET_SIZE
         return self.size
 
-    def _nested(self, root: Table, nested: Nested) -> int:
-        copied = self.layout.nested == "copied"
-        inner = Encoder(FAITHFUL if copied else self.layout)
-        data = nested if copied and nested else inner.finish(inner.table(root, nested.fields))
-        return self._sequence(data, len(data), 1, 1 if copied else inner.alignment)
+    def _nested(self, root: Table, data: bytes) -> int:
+        """The data is a value's nested buffer, or the empty bytes that stand in for an absent one."""
+        how = self.layout.nested
+        inner = Encoder(self.layout if how == "built" else FAITHFUL)
+        if isinstance(data, Nested) and (how == "built" or not data):
+            data = inner.finish(inner.table(root, data.fields))
+        alignment = {"built": inner.alignment, "copied": 1, "aligned": _WIDEST_ALIGNMENT}[how]
+        return self._sequence(data, len(data), 1, alignment, self.layout.bytes_end_in_nul)
 
 
 def _arranged(table: Table, fields: Fields, layout: Layout) -> Fields:
@@ -207,26 +226,37 @@ def _arranged(table: Table, fields: Fields, layout: Layout) -> Fields:
     arranged = dict(fields) if layout.child_order == "given" else {}
     for field in reversed(table.fields) if layout.child_order == "reverse-id" else table.fields:
         value = fields.get(field.name)
-        if value is None:
-            value = None if field.deprecated else _filler(field, layout)
-        elif not value and not field.required and _sequence_word(field) in layout.drop_empty:
-            value = None
-        if value is None:
+        if value is None and not field.deprecated:
+            value = _filler(field, layout)
+        if value is None or (not value and _drops(field, value, layout)):
             arranged.pop(field.name, None)
         else:
             arranged[field.name] = value
     return arranged
 
 
+def _stores_default(field: Field, layout: Layout) -> bool:
+    return field.key if layout.defaults == "keys" else layout.defaults != "omitted"
+
+
+def _drops(field: Field, value: Any, layout: Layout) -> bool:
+    """Whether the writer leaves out this value, which is zero or empty."""
+    if type(field.type) is Scalar:
+        return field.default is None and layout.optional_zero == "dropped"
+    return not (field.required or isinstance(value, Nested)) and _sequence_word(field) in layout.drop_empty
+
+
 def _filler(field: Field, layout: Layout) -> Any:
     """What the writer stores for an absent field, if anything."""
     type_, default = field.type, field.default
     if type(type_) is Scalar:
-        written = layout.defaults == "all" or (default != default and "default" in layout.fill_absent)
-        return default if written else None
+        forced = layout.defaults != "given" and _stores_default(field, layout)
+        return default if forced or (default != default and "default" in layout.fill_absent) else None
     if default is not None and "default" in layout.fill_absent:
         return default
-    return empty(type_) if layout.fill_absent and _sequence_word(field) in layout.fill_absent else None
+    if _sequence_word(field) not in layout.fill_absent:
+        return None
+    return b"" if type(type_) is NestedBuffer else empty(type_)
 
 
 def _sequence_word(field: Field) -> str:
@@ -234,4 +264,4 @@ def _sequence_word(field: Field) -> str:
         element = field.type.element
         plain = isinstance(element, Scalar) and element.name == "ubyte" and not element.enum
         return "bytes" if plain else "vector"
-    return "string" if type(field.type) is String else ""
+    return {String: "string", NestedBuffer: "bytes"}.get(type(field.type), "")

@@ -18,17 +18,24 @@ class Layout(NamedTuple):
     """`given`: in the value's key order. `objects-first`: by id, a table's own strings and vectors last."""
     structs_align_early: bool = True
     """Whether the buffer is aligned for a struct when its turn among the children comes."""
-    defaults: Literal["omitted", "given", "all"] = "omitted"
+    first_struct_outside: bool = False
+    """Whether a table's size leaves out a struct that is its first field, if no struct or table follows."""
+    defaults: Literal["omitted", "keys", "given", "all"] = "omitted"
     """Which scalars are stored though they equal their default."""
+    optional_zero: Literal["stored", "dropped"] = "stored"
     vtable_sharing: Literal["identical", "ignoring-size", "none"] = "identical"
     shared_strings: Literal["declared", "none", "all"] = "declared"
+    text: Literal["exact", "cut-at-nul", "without-bom"] = "exact"
+    """`cut-at-nul`: string fields, but not elements or union members. `without-bom`: any leading U+FEFF."""
     sorting: Literal["quicksort", "stable", "none"] = "quicksort"
-    force_align: bool = True
-    """Whether a vector's `force_align` is honoured."""
+    force_align: Literal["honoured", "ignored", "before-children"] = "honoured"
+    """`before-children`: for a vector of offsets, the padding comes too early to be of use."""
     empty_vectors_align: bool = False
     """Whether a vector without elements is aligned for them."""
-    nested: Literal["built", "copied"] = "built"
-    """`copied`: a nested buffer is plain bytes to the writer, and loses its alignment."""
+    bytes_end_in_nul: bool = False
+    """Whether a zero byte follows a `[ubyte]`, as it follows a string."""
+    nested: Literal["built", "copied", "aligned"] = "built"
+    """`copied`: a nested buffer is plain bytes, and loses its alignment. `aligned`: copied, to 32 bytes."""
     drop_empty: tuple[Literal["string", "bytes", "vector"], ...] = ()
     """Left out when empty, unless required. `bytes` is `[ubyte]`, and `vector` is any other."""
     fill_absent: tuple[Literal["string", "bytes", "vector", "default"], ...] = ()

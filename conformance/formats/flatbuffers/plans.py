@@ -10,6 +10,8 @@ from conformance.formats.flatbuffers.layout import FieldOrder
 from conformance.model.errors import ConformanceError
 
 _MAX_TABLE_BYTES = 2**16 - 1
+_MOST_JAVA_ARGUMENTS = 126
+"""For more fields, flatc generates no method that takes them all and can order them."""
 
 
 class Plan(NamedTuple):
@@ -25,7 +27,8 @@ class Plan(NamedTuple):
 @cache
 def _writing_order(table: Table, order: FieldOrder) -> list[Field]:
     if order == "width-unless-structs":
-        order = "id" if any(isinstance(field.type, Struct) for field in table.live_fields) else "width"
+        has_struct = any(isinstance(field.type, Struct) for field in table.live_fields)
+        order = "id" if has_struct or len(table.live_fields) > _MOST_JAVA_ARGUMENTS else "width"
     if order == "id":
         return table.fields
     if order == "reverse-id" or table.original_order:
@@ -37,8 +40,15 @@ def _width(field: Field) -> int:
     return field.type.size if isinstance(field.type, Scalar) else OFFSET_SIZE
 
 
+def _only_first_is_record(table: Table) -> bool:
+    records = [field for field in table.fields if isinstance(field.type, Struct | Table)]
+    return len(records) == 1 and records[0].id == 0 and isinstance(records[0].type, Struct)
+
+
 @lru_cache(maxsize=16384)
-def plan(table: Table, names: frozenset[str], written: int, order: FieldOrder) -> Plan:
+def plan(
+    table: Table, names: frozenset[str], written: int, order: FieldOrder, first_struct_outside: bool
+) -> Plan:
     """`written` is how many bytes the buffer has so far, modulo the table's widest alignment."""
     size, align, codes, slots, ends = 0, OFFSET_SIZE, "", [], {}
     for field in _writing_order(table, order):
@@ -62,5 +72,6 @@ def plan(table: Table, names: frozenset[str], written: int, order: FieldOrder) -
     entries = [0] * (max(ends, default=-1) + 1)
     for number, end in ends.items():
         entries[number] = size - end
-    vtable = struct.pack(f"<{len(entries) + 2}H", 2 * len(entries) + 4, size, *entries)
+    outside = ends.get(0, 0) if first_struct_outside and _only_first_is_record(table) else 0
+    vtable = struct.pack(f"<{len(entries) + 2}H", 2 * len(entries) + 4, size - outside, *entries)
     return Plan(struct.Struct("<i" + "x" * padding + codes).pack, tuple(slots[::-1]), size, align, vtable)
