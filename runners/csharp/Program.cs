@@ -45,9 +45,11 @@ internal static class Program
     private static IEnumerable<FieldDescriptor> ExtensionsIn(ExtensionCollection own, IList<MessageDescriptor> nested) =>
         own.UnorderedExtensions.Concat(nested.SelectMany(type => ExtensionsIn(type.Extensions, type.NestedTypes)));
 
-    private static Handler HandlerOf<T>(MessageParser<T> plain) where T : IMessage<T>, new()
+    private static Handler HandlerOf<T>(MessageDescriptor type) where T : IMessage<T>, new()
     {
-        var parser = plain.WithExtensionRegistry(Extensions);
+        var parser = ((MessageParser<T>)type.Parser).WithExtensionRegistry(Extensions);
+        // ToString prints ProtoJSON, except that it knows no types to expand an Any with.
+        var mayHoldAny = TypeRegistry.FromFiles(type.File).Find("google.protobuf.Any") is not null;
         return (operation, input, argument) =>
         {
             var message = operation == "from-json"
@@ -67,19 +69,21 @@ internal static class Program
                     var size = message.CalculateSize();
                     return new(Status.Done, message.ToByteArray(), size.ToString());
                 case "to-json":
-                    return new(Status.Done, Encoding.UTF8.GetBytes(Formatter.Format(message)));
+                    var json = mayHoldAny ? Formatter.Format(message) : message.ToString()!;
+                    return new(Status.Done, Encoding.UTF8.GetBytes(json));
                 default:
                     return new(Status.Skipped, [], $"no operation {operation}");
             }
         };
     }
 
+    // Clone and MergeFrom exist only on the generic interface, so the class must become a type argument.
     private static Handler HandlerFor(string typeName) =>
         Types.Find(typeName) is { Parser: not null } type
             ? (Handler)typeof(Program)
                 .GetMethod(nameof(HandlerOf), BindingFlags.NonPublic | BindingFlags.Static)!
                 .MakeGenericMethod(type.ClrType)
-                .Invoke(null, [type.Parser])!
+                .Invoke(null, [type])!
             : (_, _, _) => new(Status.Skipped, [], $"no generated class for {typeName}");
 
     private static byte[] ReadFrame(this BinaryReader reader) => reader.ReadBytes(reader.ReadInt32());

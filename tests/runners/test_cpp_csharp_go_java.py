@@ -1,0 +1,36 @@
+"""Schemas that were written with none of these languages in mind."""
+
+from pathlib import Path
+
+import pytest
+
+import conformance
+
+pytestmark = pytest.mark.toolchains
+
+AWKWARD = Path(__file__).with_name("awkward")
+
+
+@pytest.mark.usefixtures("project")
+@pytest.mark.parametrize("runner", ["cpp", "csharp", "go", "java"])
+def test_keywords_missing_packages_and_lite_files_build_and_agree(runner):
+    report = conformance.check(AWKWARD, runners=[runner], cases=30, jobs=1)
+
+    generated = [each for each in report.results if (each.runner, each.check) == (runner, "generated")]
+    assert {each.type for each in generated if each.cases and not each.skipped} == {
+        *("shop.public.int.Order", "shop.public.int.Order.Object", "Loose"),
+        *("shop.billing.Address", "shop.shipping.Address", "shop.public.Receipt", "shop.public.Receipt.Line"),
+    }
+    assert not report.problems
+    assert [finding for finding in report.failures if not finding.reason] == []
+
+
+def test_code_that_does_not_compile_is_a_skip_with_the_compilers_reason(project):
+    schema = project("clash.proto", 'syntax = "proto3"; message Clash { string descriptor = 1; }')
+
+    report = conformance.check(schema, runners=["java"], cases=1, jobs=1)
+
+    results = [each for each in report.results if each.runner == "java"]
+    [reason] = {reason for each in results for reason in each.skips}
+    assert "getDescriptor() is already defined" in reason
+    assert not any(each.cases for each in results)

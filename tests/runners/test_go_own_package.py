@@ -1,0 +1,18 @@
+import os
+
+import pytest
+
+from conformance.runtimes.catalog import select_runners
+from conformance.runtimes.compilers import find_compiler
+from conformance.runtimes.toolchains import find_tool
+
+pytestmark = pytest.mark.toolchains
+
+
+def test_the_page_on_checking_your_generated_code(manual, monkeypatch):
+    [runner] = select_runners(["go"])
+    tools = [find_tool("go", runner.settings["tools"]["go"]), find_compiler("protoc").path]
+    monkeypatch.setenv("PATH", os.pathsep.join(str(tool.parent) for tool in tools), prepend=os.pathsep)
+    monkeypatch.setenv("GOFLAGS", "-buildvcs=false")  # The fixture's .git is an empty folder.
+
+    assert manual("docs/your-generated-code.md") == 11
