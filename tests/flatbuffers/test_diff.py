@@ -65,6 +65,12 @@ def judge(schema, first, second):
         ("table T{}", "{}", "04000000 fcffffff 04000400", "vtable-place"),
         ("table T{a:int;}", "{}", "0c000000 0000 0600 0400 0000 06000000", "vtable-length padding"),
         ("table T{}", "{}", "0c000000 08000000 04000400 04000000", "size-prefix"),
+        (
+            'table T{n:[ubyte](nested_flatbuffer:"T");}',
+            HEAD + "04000000 0c000000 08000000 04000400 04000000 00000000",
+            HEAD + "04000000 10000000 08000000 04000400 04000000 00000000",
+            "padding",
+        ),
         (UNIONS, "{p_type:9}", "{}", "unknown-field padding"),
         (KEYED, "{p:[{k:0,v:1},{k:0,v:2}]}", "{p:[{k:0,v:2},{k:0,v:1}]}", "key-order"),
         (KEYED, HEAD + "04000000 02000000 0200 0100", "{p:[{k:1,v:0},{k:2,v:0}]}", "key-order"),
@@ -106,7 +112,7 @@ def test_equivalent(schema_of, text, first, second, quirks):
         (
             "table T{v:[ubyte](force_align:16);}",
             "{v:[1]}",
-            ("{v:[1]}", {"force_align": False}),
+            ("{v:[1]}", {"force_align": "ignored"}),
             {"misaligned": "v"},
         ),
         (
@@ -132,7 +138,10 @@ def test_lossy(schema_of, text, first, second, losses):
 
 def test_a_flaw_that_the_input_had_is_no_loss(schema_of):
     schema = schema_of("table T{v:[ubyte](force_align:16);}")
-    assert judge(schema, ("{v:[1]}", {"force_align": False}), "{v:[1]}") == (Verdict.EQUIVALENT, {"padding"})
+    assert judge(schema, ("{v:[1]}", {"force_align": "ignored"}), "{v:[1]}") == (
+        Verdict.EQUIVALENT,
+        {"padding"},
+    )
 
 
 def test_a_changed_value_is_never_equivalent(suite_schema):

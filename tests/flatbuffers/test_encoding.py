@@ -15,7 +15,7 @@ PYTHON = {
     "structs_align_early": False,
     "shared_strings": "none",
     "sorting": "none",
-    "force_align": False,
+    "force_align": "ignored",
     "empty_vectors_align": True,
     "nested": "copied",
 }
@@ -140,7 +140,7 @@ def test_a_dialect_writes_what_a_runtime_would_have_read(schema_of):
     [
         ({"field_ordr": "id"}, "did you mean 'field_order'"),
         ({"sorting": "bubble"}, "quicksort, stable, none; not 'bubble'"),
-        ({"force_align": "no"}, "must be a boolean"),
+        ({"structs_align_early": "no"}, "must be a boolean"),
         ({"drop_empty": ["table"]}, "not 'table'"),
     ],
 )

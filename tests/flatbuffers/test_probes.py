@@ -76,6 +76,12 @@ def test_an_answer_that_is_no_buffer_is_a_loss(features):
     assert (found.verdict, found.cause) == (Verdict.LOSSY, "malformed-output")
 
 
+def test_a_size_prefix_that_cuts_the_buffer_short_is_a_loss(features):
+    case = from_json(features, "features.Narrow", "{x:1}", ".size-prefixed.json")
+    output = bytes([case.data[0] - 4]) + case.data[1:]
+    assert [found.cause for found in compare(features, case, output)] == ["short-size-prefix"]
+
+
 def test_the_reference_bytes_can_still_lose_what_the_input_had(features):
     data = from_json(features, "features.Narrow", "{x:1}").data
     case = features.probes.case(INPUT, "features.Narrow", "", data + b"archive")
@@ -129,7 +135,7 @@ def test_shrinking_ends_and_keeps_buffers_valid(suite_schema):
 
 def test_without_takes_out_one_kind_everywhere(features):
     case = from_json(features, "features.Keyed", '{entries:[{name:"a",count:1}],ranks:[{rank:1,note:"b"}]}')
-    data, _ = features.probes.without(case, "field", "string")
+    data, _ = features.probes.without(case, "value", "string")
     assert features.decode(case.type, data).fields == {
         "entries": [{"name": "", "count": 1}],
         "ranks": [{"rank": 1}],

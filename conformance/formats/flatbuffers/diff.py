@@ -7,7 +7,7 @@ from typing import TypeVar
 from conformance.formats.flatbuffers.annotate import PADDING, UNREACHED, annotate
 from conformance.formats.flatbuffers.compare import Comparison
 from conformance.formats.flatbuffers.quirks import layout_quirks, quirk
-from conformance.formats.flatbuffers.reader import Reading
+from conformance.formats.flatbuffers.reader import Part, Reading
 from conformance.model.verdicts import Difference, Verdict
 
 _Entry = TypeVar("_Entry")
@@ -52,6 +52,10 @@ def _broken_promises(first: Reading, second: Reading, moved: Mapping[str, str]) 
     for path, kind in _renamed(second.unsorted, moved).items():
         if path not in first.unsorted:
             yield Difference(Verdict.LOSSY, "unsorted-keys", path, kind, "a search by key can miss")
+    if second.prefix_is_short and not first.prefix_is_short:
+        yield Difference(
+            Verdict.LOSSY, "short-size-prefix", "", "buffer", "the size prefix cuts the buffer short"
+        )
     before, after = first.trailing, second.trailing
     if before and before.lstrip(b"\0") != after.lstrip(b"\0"):
         detail = f"the {len(before)} bytes after the buffer were {'changed' if after else 'dropped'}"
@@ -62,16 +66,22 @@ def _broken_promises(first: Reading, second: Reading, moved: Mapping[str, str]) 
         )
 
 
+def _place(part: Part) -> tuple[int, int, int, bytes]:
+    return part.start, part.end, part.vtable, part.shape.vtable if part.shape else b""
+
+
 def _what_is_left(first: Reading, second: Reading) -> Difference:
     """With the same objects, order and sharing, only their places and the gaps can differ."""
     for (path, before), after in zip(first.parts.items(), second.parts.values(), strict=False):
         if before.shape and after.shape and (before.vtable < before.start) != (after.vtable < after.start):
             return quirk("vtable-place", path, "table", "the vtable lies on the other side of its table")
-        if before.shape is not after.shape or (before.start, before.vtable) != (after.start, after.vtable):
+        if _place(before) != _place(after):
             return quirk("padding", "", "buffer", f"as much padding, but elsewhere near {path or 'the root'}")
     for span in annotate(first):
         if first.data[span.start : span.end] != second.data[span.start : span.end]:
             if span.meaning in (PADDING, UNREACHED):
                 return quirk("padding", "", "buffer", f"other unused bytes from byte {span.start}")
+            if span.start == 0 and first.value.size_prefixed:
+                return quirk("size-prefix", "", "buffer", "the size prefix counts other padding")
             return Difference(Verdict.UNEXPLAINED, "unexplained", span.path, "buffer", span.meaning)
     return Difference(Verdict.UNEXPLAINED, "unexplained", "", "buffer", "the lengths differ")

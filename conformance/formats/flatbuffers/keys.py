@@ -6,6 +6,10 @@ from typing import Any
 
 from conformance.formats.flatbuffers.definitions import Field, Scalar, String
 from conformance.formats.flatbuffers.values import Fields, text_bytes
+from conformance.model.errors import ConformanceError
+
+_MOST_STEPS = 100_000_000
+"""flatc's quicksort takes quadratic time on equal keys."""
 
 
 def keys_of(key: Field, items: Sequence[Fields]) -> list[Any]:
@@ -40,11 +44,16 @@ def sorted_order(key: Field, items: Sequence[Fields], stable: bool) -> list[int]
 
 def _quicksort(keys: Sequence[Any]) -> list[int]:
     order = list(range(len(keys)))
-    ranges = [(0, len(order))]
+    ranges, steps = [(0, len(order))], 0
     while ranges:
         begin, end = ranges.pop()
         if end - begin < 2:
             continue
+        if (steps := steps + end - begin) > _MOST_STEPS:
+            raise ConformanceError(
+                f"a vector of {len(keys):,} elements has too many equal keys: "
+                f"sorting it as flatc does is past the limit of {_MOST_STEPS:,} steps"
+            )
         pivot, scanned, greater = keys[order[begin]], begin + 1, end
         while scanned < greater:
             if pivot < keys[order[scanned]]:

@@ -179,7 +179,7 @@ class FlatBuffersProbes:
         path, kind = culprit(reading.table, reading.value.fields)
         if not kind and reading.value.size_prefixed:
             return "size-prefix", "", "buffer"
-        return case.check.name if self.is_echo(case) else "field", path, kind
+        return case.check.name if self.is_echo(case) else "value", path, kind
 
     def without(self, case: Case, cause: str, kind: str) -> tuple[bytes, bytes]:
         if case.value is None or case.check in (DAMAGED, ENUM_NAMES):

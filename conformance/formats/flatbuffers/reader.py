@@ -67,6 +67,8 @@ class Reading:
     """Likewise for keyed vectors that are out of order."""
     trailing: bytes
     """What follows the buffer, such as an archive after a model. Zeros alone are padding."""
+    prefix_is_short: bool
+    """Whether objects lie past the end that the size prefix gives, which the C++ verifier lets pass."""
 
 
 def read(table: Table, data: bytes, size_prefixed: bool | None = None) -> Reading:
@@ -81,7 +83,7 @@ def read(table: Table, data: bytes, size_prefixed: bool | None = None) -> Readin
             # Either a size prefix with other bytes after the buffer, or a root table far from the start.
             try:
                 reading = read(table, data, True)
-                if max(part.end for part in reading.parts.values()) <= size + OFFSET_SIZE:
+                if not reading.prefix_is_short:
                     return reading
             except MalformedError:
                 pass
@@ -113,10 +115,20 @@ class _Reader:
 
     def read(self, table: Table, size_prefixed: bool) -> Reading:
         fields = self._root(table, OFFSET_SIZE * size_prefixed, table.identifier, "")
-        if size_prefixed and _u32(self.data)[0] + OFFSET_SIZE > self.end:
+        end = _u32(self.data)[0] + OFFSET_SIZE if size_prefixed else self.end
+        if end > self.end:
             raise _outside("the end that the size prefix gives", "")
         value = Value(fields, size_prefixed, stored=fields)
-        return Reading(table, self.data, value, self.parts, self.misaligned, self.unsorted, self._trailing())
+        return Reading(
+            table,
+            self.data,
+            value,
+            self.parts,
+            self.misaligned,
+            self.unsorted,
+            self._trailing(),
+            end < self.reached,
+        )
 
     def _trailing(self) -> bytes:
         data, end = self.data, self.reached

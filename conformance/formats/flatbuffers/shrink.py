@@ -29,7 +29,8 @@ def simpler(record: Record, fields: Fields) -> Iterator[Fields]:
     for field in members:
         if not field.is_tag and not field.flexbuffer and not is_default(field, fields[field.name]):
             for change in _simpler_field(field, fields):
-                yield fields | change
+                if isinstance(record, Struct) or not is_default(field, change[field.name]):
+                    yield fields | change
 
 
 def _is_optional(table: Table, field: Field, fields: Fields) -> bool:
