@@ -52,12 +52,6 @@ def scrambled(schema: Schema, type: str | None = None) -> st.SearchStrategy[tupl
     return pairs()
 
 
-def _values(schema: Schema, name: str) -> st.SearchStrategy[Any]:
-    @st.composite
-    def drawn(draw: st.DrawFn) -> Any:
-        # One in four is a step of the sweep, so that wide and deep values come up too.
-        is_swept = draw(st.integers(0, 3)) == 3
-        index = draw(st.integers(0, schema.sweep_length(name) - 1)) if is_swept else None
-        return schema.generate(name, _Drawn(draw), index)
-
-    return drawn()
+@st.composite
+def _values(draw: st.DrawFn, schema: Schema, name: str) -> Any:
+    return schema.generate(name, _Drawn(draw))

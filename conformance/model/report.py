@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from conformance.model.cases import GENERATED, GOLDEN
 from conformance.model.verdicts import Span, Verdict
 
 
@@ -91,10 +92,11 @@ class Finding:
         return self.types.total()
 
     @property
-    def size(self) -> tuple[int, bytes, bytes, str, str, str]:
+    def size(self) -> tuple[bool, int, bytes, bytes, str, str, str]:
         """Smaller is simpler. The order is total, so the same case wins however a run was split."""
+        is_derived = self.check not in (GOLDEN.name, GENERATED.name)
         length = len(self.input) + len(self.argument)
-        return length, self.input, self.argument, self.type, self.check, self.case
+        return is_derived, length, self.input, self.argument, self.type, self.check, self.case
 
 
 @dataclass(frozen=True, slots=True, order=True)

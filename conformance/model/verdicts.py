@@ -11,9 +11,9 @@ class Verdict(StrEnum):
     IDENTICAL = "identical"
     EQUIVALENT = "equivalent"
     UNEXPLAINED = "unexplained"
-    LOSSY = "lossy"
-    REJECTED = "rejected"
     LENIENT = "lenient"
+    REJECTED = "rejected"
+    LOSSY = "lossy"
     ECHOED = "echoed"
     CRASHED = "crashed"
 

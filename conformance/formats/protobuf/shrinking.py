@@ -69,7 +69,9 @@ def _simpler(field: Field | None, each: Record) -> Iterator[bytes]:
     bodies: list[bytes]
     if wire != LENGTH:
         one = SCALARS[field.kind].write(1) if field else b"\1".ljust(WIDTHS.get(wire, 1), b"\0")
-        bodies = [bytes(len(one)), one, *([b"\x81\0"] if wire == VARINT else [])]
+        bodies = [bytes(len(one)), one]
+        if wire == VARINT:
+            bodies += [b"\x81\0" if body[-1] == 0 else b"\1", b"\2", b"\x7f", body[1:] or body]
     elif field and field.packable:
         try:
             parts = elements(field.wire, body)

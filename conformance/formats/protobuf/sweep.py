@@ -16,8 +16,9 @@ from conformance.formats.protobuf.wire import LENGTH
 _MAX_SWEPT_DEPTH = 24
 _DEEP_NESTING = 30
 """Well under every runtime's default limit, of which 64 is the lowest."""
-_GLANCES = (1, 2)
-"""The steps of a type that are repeated wherever it is nested."""
+_GLANCES = 2
+"""How many steps of a type are repeated wherever it is nested."""
+_FULL_ROWS = 12
 
 
 class Sweep:
@@ -59,7 +60,10 @@ class Sweep:
         slots = [
             [each for row in zip_longest(*members) for each in row if each] for members in columns.values()
         ]
-        rows = [(), *zip_longest(*slots)][: 1 + max(_GLANCES) if shallow else None]
+        # Fields with few steps go round again in the first rows, from which the other checks derive theirs.
+        count = _GLANCES if shallow else max(map(len, slots), default=0)
+        full = [[slot[row % len(slot)] for slot in slots] for row in range(min(count, _FULL_ROWS))]
+        rows = [(), *full, *zip_longest(*(slot[_FULL_ROWS:count] for slot in slots))]
         return [self._generator.with_fields(shape, dict(filter(None, row))) for row in rows]
 
     def _records(self, field: Field, shallow: bool) -> list[bytes]:
