@@ -6,7 +6,10 @@ set(CMAKE_CXX_EXTENSIONS OFF) # They define macros such as `linux`, which schema
 add_compile_definitions(NDEBUG) # As in the library.
 add_compile_options(-w -Wfatal-errors)
 
-find_package(protobuf CONFIG REQUIRED)
+find_package(protobuf CONFIG QUIET)
+if(NOT protobuf_FOUND) # Releases up to 3.21 come without a package configuration.
+  find_package(Protobuf REQUIRED)
+endif()
 
 # All schemas share one build tree, so this target and its headers are compiled once.
 add_library(main OBJECT main.cc)
