@@ -97,7 +97,7 @@ def test_equivalent(schema_of, text, first, second, quirks):
             "{f:0.0,d:0.3}",
             {"field-dropped": "f", "value-changed": "d"},
         ),
-        ("table T{a:ubyte=null;}", "{a:0}", "{}", {"field-dropped": "a"}),
+        ("table T{a:ubyte=null;}", "{a:0}", "{}", {"zero-dropped": "a"}),
         ("table T{u:ulong=9223372036854775808;}", "{u:0}", "{}", {"field-dropped": "u"}),
         ("table T{a:int;}", "{}", "{a:1}", {"field-added": "a"}),
         (STRINGS, '{a:""}', '{b:""}', {"empty-dropped": "a", "empty-added": "b"}),

@@ -17,11 +17,11 @@ HEAD = "0c000000 0000 0600 0800 0400 06000000 "
     ("text", "data", "cause"),
     [
         (STRING, "", "out-of-bounds"),
-        (STRING, "00000000 04000400 04000000", "out-of-bounds"),
+        (STRING, "00000000 04000400 04000000", "zero-offset"),
         (STRING, "09000000 04000400 04000000 00000000", "misaligned"),
         (STRING, "08000000 05000400 04000000", "misaligned"),
         (STRING, "08000000 04000400 0c000000", "out-of-bounds"),
-        (STRING, HEAD + "00000000", "out-of-bounds"),
+        (STRING, HEAD + "00000000", "zero-offset"),
         (STRING, HEAD + "fcffffff", "out-of-bounds"),
         (STRING, HEAD + "04000000 ffffff7f 61000000", "out-of-bounds"),
         (STRING, HEAD + "04000000 01000000 61620000", "unterminated-string"),
@@ -39,7 +39,18 @@ HEAD = "0c000000 0000 0600 0800 0400 06000000 "
         ),
         ("struct S{x:int;} union U{S} table T{u:U;}", HEAD + "01000000", "union-mismatch"),
         ("table A{} union U{A} table T{u:[U];}", HEAD + "04000000 00000000", "union-mismatch"),
-        ('table T{n:[ubyte](nested_flatbuffer:"T");}', HEAD + "04000000 00000000", "out-of-bounds"),
+        ('table T{n:[ubyte](nested_flatbuffer:"T");}', HEAD + "04000000 00000000", "bad-nested-buffer"),
+        ("table T{f:[ubyte](flexbuffer);}", HEAD + "04000000 00000000", "bad-nested-buffer"),
+        (
+            "struct S{x:long;} table T{s:S;}",
+            "0c000000 0000 0600 1000 0800 06000000" + "00" * 12,
+            "misaligned-struct",
+        ),
+        (
+            "table A{} union U{A} table T{u:U;}",
+            "0c000000 0800 0800 0000 0400 08000000 ff000000",
+            "unknown-member-offset",
+        ),
     ],
 )
 def test_refuses(schema_of, text, data, cause):

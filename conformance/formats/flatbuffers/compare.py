@@ -18,7 +18,7 @@ from conformance.formats.flatbuffers.definitions import (
 from conformance.formats.flatbuffers.keys import is_sorted, keys_of
 from conformance.formats.flatbuffers.printer import brief
 from conformance.formats.flatbuffers.scalars import same_float
-from conformance.formats.flatbuffers.values import Fields, is_default, join, member_type
+from conformance.formats.flatbuffers.values import Fields, Nested, is_default, join, member_type
 from conformance.model.verdicts import Difference, Verdict
 
 _CHUNK = 4096
@@ -37,6 +37,8 @@ class Comparison:
         self.differences: list[Difference] = []
         self.moved: dict[str, str] = {}
         """For elements that sorting moved: from the path with the second's index to that with the first's."""
+        self.rekeyed: set[str] = set()
+        """The keyed vectors in which a key was changed."""
         if not _same(first, second):
             self._record(record, first, second, "")
 
@@ -92,9 +94,13 @@ class Comparison:
             self._quirk("explicit-default", path, "table", f"{text} is {'left out' if dropped else 'stored'}")
         elif isinstance(value, float) and value == field.default:
             self._loss("negative-zero", path, field.kind, f"{text} was {'dropped' if dropped else 'added'}")
-        elif isinstance(value, str | list | array) and not value and field.default is None:
-            kind = "string" if isinstance(value, str) else "vector"
-            self._loss("empty-dropped" if dropped else "empty-added", path, kind, _presence(text, dropped))
+        elif (field.flexbuffer or isinstance(value, Nested)) and not value:
+            self._loss("empty-added", path, "nested buffer", "absent became 0 bytes, which is no buffer")
+        elif isinstance(value, str | list | array) and not value:
+            cause = "empty-dropped" if dropped else "empty-added"
+            self._loss(cause, path, _sequence_kind(field, value), _presence(text, dropped))
+        elif dropped and field.default is None and value == 0:
+            self._loss("zero-dropped", path, field.kind, _presence(text, dropped))
         else:
             self._loss(
                 "field-dropped" if dropped else "field-added", path, field.kind, _presence(text, dropped)
@@ -143,6 +149,7 @@ class Comparison:
         for item, key in zip(before, keys_of(record.key, before), strict=True):
             ties = places.get(_key_text(key))
             if not ties:
+                self.rekeyed.add(path)
                 return list(range(len(before)))
             partners.append(ties.pop(_best_tie(record, item, after, ties)))
         if partners != sorted(partners):
@@ -153,7 +160,9 @@ class Comparison:
         return partners
 
     def _item(self, field: Field, type_: Type | None, before: Any, after: Any, path: str) -> None:
-        if isinstance(type_, NestedBuffer):
+        if isinstance(type_, NestedBuffer) and before and not after:
+            self._loss("value-changed", path, field.kind, "the nested buffer was emptied")
+        elif isinstance(type_, NestedBuffer):
             self._record(type_.root, before.fields, after.fields, path)
         elif isinstance(type_, Record):
             self._record(type_, before, after, path)
@@ -164,8 +173,23 @@ class Comparison:
             elif isinstance(type_, Scalar) and type_.name == "bool" and before and after:
                 self._quirk("bool-byte", path, "bool", f"true is stored as {after}, not {before}")
             else:
-                cause = "negative-zero" if before == after else "value-changed"
-                self._loss(cause, path, field.kind, f"{brief(type_, before)} became {brief(type_, after)}")
+                cause, kind = _change(before, after, field.kind)
+                self._loss(cause, path, kind, f"{brief(type_, before)} became {brief(type_, after)}")
+
+
+def _change(before: Any, after: Any, kind: str) -> tuple[str, str]:
+    """Cause and kind. Known changes have their own, so that accepting one admits no other."""
+    if isinstance(before, str) and before == "\ufeff" + after:
+        return "bom-dropped", "string"
+    if isinstance(before, str) and before.startswith(after + "\0"):
+        return "cut-at-nul", "string"
+    return "negative-zero" if before == after else "value-changed", kind
+
+
+def _sequence_kind(field: Field, value: Any) -> str:
+    if isinstance(value, str):
+        return "string" if field.default is None else "string with a default"
+    return "vector"
 
 
 def _presence(text: str, dropped: bool) -> str:

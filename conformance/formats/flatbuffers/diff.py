@@ -19,7 +19,7 @@ def diff(first: Reading, second: Reading) -> list[Difference]:
     comparison = Comparison(first.table, first.value.fields, second.value.fields)
     differences = [
         *comparison.differences,
-        *_broken_promises(first, second, comparison.moved),
+        *_broken_promises(first, second, comparison),
         *layout_quirks(first, second, _renamed(second.parts, comparison.moved)),
     ]
     return differences or [_what_is_left(first, second)]
@@ -27,7 +27,7 @@ def diff(first: Reading, second: Reading) -> list[Difference]:
 
 def losses(first: Reading, second: Reading) -> list[Difference]:
     comparison = Comparison(first.table, first.value.fields, second.value.fields)
-    found = comparison.differences + list(_broken_promises(first, second, comparison.moved))
+    found = comparison.differences + list(_broken_promises(first, second, comparison))
     return [difference for difference in found if difference.verdict is Verdict.LOSSY]
 
 
@@ -44,13 +44,13 @@ def _renamed(entries: Mapping[str, _Entry], moved: Mapping[str, str]) -> Mapping
     return renamed
 
 
-def _broken_promises(first: Reading, second: Reading, moved: Mapping[str, str]) -> Iterator[Difference]:
+def _broken_promises(first: Reading, second: Reading, comparison: Comparison) -> Iterator[Difference]:
     """What the first buffer offers its readers beside its value, and the second does not."""
-    for path, kind in _renamed(second.misaligned, moved).items():
+    for path, kind in _renamed(second.misaligned, comparison.moved).items():
         if path not in first.misaligned:
             yield Difference(Verdict.LOSSY, "misaligned", path, kind, "not aligned as the schema asks")
-    for path, kind in _renamed(second.unsorted, moved).items():
-        if path not in first.unsorted:
+    for path, kind in _renamed(second.unsorted, comparison.moved).items():
+        if path not in first.unsorted and path not in comparison.rekeyed:
             yield Difference(Verdict.LOSSY, "unsorted-keys", path, kind, "a search by key can miss")
     if second.prefix_is_short and not first.prefix_is_short:
         yield Difference(

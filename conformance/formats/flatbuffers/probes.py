@@ -5,19 +5,28 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 
 from conformance.formats.flatbuffers import enum_names
-from conformance.formats.flatbuffers.damage import damaged
+from conformance.formats.flatbuffers.blame import (
+    ABSENT_OPTIONAL,
+    LONE_TAG,
+    UNALIGNED_EMPTY,
+    culprit,
+    fill_optionals,
+    kind_at,
+    remove_kind,
+)
+from conformance.formats.flatbuffers.damage import damaged, is_disputed
 from conformance.formats.flatbuffers.defects import flatc_notes
 from conformance.formats.flatbuffers.definitions import Definitions, Table
 from conformance.formats.flatbuffers.diff import diff, losses
 from conformance.formats.flatbuffers.encoder import encode
 from conformance.formats.flatbuffers.layout import FAITHFUL
 from conformance.formats.flatbuffers.quirks import quirk
-from conformance.formats.flatbuffers.reader import MAX_DEPTH, LimitError, Reading, read
+from conformance.formats.flatbuffers.reader import MAX_DEPTH, LimitError, Reading, read, read_output
 from conformance.formats.flatbuffers.scramble import LAYOUTS, from_newer_schema, scrambled
-from conformance.formats.flatbuffers.shrink import culprit, remove_kind, simpler
+from conformance.formats.flatbuffers.shrink import simpler
 from conformance.formats.flatbuffers.sweep import Sweep
 from conformance.formats.flatbuffers.values import Value
-from conformance.model.cases import Answer, Case, Check, Request, Skip
+from conformance.model.cases import GENERATED, Answer, Case, Check, Request, Skip
 from conformance.model.errors import MalformedError
 from conformance.model.format import Choices
 from conformance.model.verdicts import Difference, Verdict
@@ -33,6 +42,8 @@ CREATE_DIRECT = Check("create-direct", "create-direct", every=2, predicted=True)
 ENUM_NAMES = Check("enum-names", "enum-names", every=2**30, first=1)
 """The argument of a case is its questions."""
 
+_OTHER_LAYOUTS = SCRAMBLED, NEWER_SCHEMA
+_ALIGNING = FAITHFUL._replace(empty_vectors_align=True)
 _INDEX = re.compile(r"(?<=\[)\d+")
 _DEPTHS = {3: MAX_DEPTH + 1, 5: MAX_DEPTH}
 """Which of a type's damaged cases are deep ones instead."""
@@ -55,7 +66,7 @@ class FlatBuffersProbes:
         if check == ENUM_NAMES:
             asked = b"" if index else enum_names.questions(table)
             return self.case(check, source.type, source.name, source.data, asked) if asked else None
-        if check not in (SCRAMBLED, NEWER_SCHEMA):
+        if check not in _OTHER_LAYOUTS:
             return replace(source, check=check)
         argument = bytes([index % len(LAYOUTS)]) if check == SCRAMBLED else b""
         data = _written(check, table, self._reading(source).value, argument)
@@ -71,9 +82,12 @@ class FlatBuffersProbes:
             case = self.case(DAMAGED, source.type, source.name, data, bytes([prefixed]))
         except LimitError:
             return Skip("the damaged buffer is past a limit of our reader")
-        if case.value is not None and _has_flexbuffer(self._reading(case)):
+        if case.value is None:
+            return case
+        reading = self._reading(case)
+        if _has_flexbuffer(reading):
             return Skip("our verifier does not look into flexbuffers")
-        return case
+        return Skip("sound verifiers differ on this damaged buffer") if is_disputed(reading) else case
 
     def case(self, check: Check, type_name: str, name: str, data: bytes, argument: bytes = b"") -> Case:
         table = self._table(type_name)
@@ -106,11 +120,12 @@ class FlatBuffersProbes:
         in_reference_layout = check.predicted or case.data == case.expected
         if in_reference_layout and output == case.data:
             return []
-        try:
-            written = self._reading(case, output)
-        except MalformedError as error:
-            return [Difference(Verdict.LOSSY, "malformed-output", error.path, "buffer", error.problem)]
         sent = self._reading(case)
+        try:
+            written = read_output(sent.table, output, sent.value.size_prefixed)
+        except MalformedError as error:
+            kind = kind_at(sent, error.path)
+            return [Difference(Verdict.LOSSY, "malformed-output", error.path, kind, error.problem)]
         if case.value.stored is None:
             case.value.stored = sent.value.fields
         if in_reference_layout:
@@ -129,7 +144,7 @@ class FlatBuffersProbes:
         return found
 
     def is_echo(self, case: Case) -> bool:
-        return case.check in (SCRAMBLED, NEWER_SCHEMA)
+        return case.check in _OTHER_LAYOUTS
 
     def smaller(self, case: Case) -> Iterator[tuple[bytes, bytes]]:
         if case.check == ENUM_NAMES:
@@ -140,16 +155,19 @@ class FlatBuffersProbes:
         else:
             reading = self._reading(case)
             table, value, trailing = reading.table, reading.value, reading.trailing
+            layout = _layout_check(case)
+            if layout in _OTHER_LAYOUTS and case.expected:
+                yield case.expected, case.argument  # The value may be to blame, and not its layout.
             if len(trailing) > 1:
                 yield case.data[: -len(trailing)], case.argument
                 yield case.data[: -len(trailing)] + b"\xff", case.argument
             if value.size_prefixed:
                 yield (
-                    _written(case.check, table, Value(value.fields), case.argument) + trailing,
+                    _written(layout, table, Value(value.fields), case.argument) + trailing,
                     case.argument,
                 )
             for fields in simpler(table, value.fields):
-                data = _written(case.check, table, Value(fields, value.size_prefixed), case.argument)
+                data = _written(layout, table, Value(fields, value.size_prefixed), case.argument)
                 if data + trailing != case.data:  # A layout may store a default that was taken out.
                     yield data + trailing, case.argument
 
@@ -176,18 +194,25 @@ class FlatBuffersProbes:
         if case.check == ENUM_NAMES:
             return "enum-name", case.argument.decode(errors="replace").partition("\n")[0], "enum"
         reading = self._reading(case)
-        path, kind = culprit(reading.table, reading.value.fields)
+        cause, path, kind = culprit(reading)
         if not kind and reading.value.size_prefixed:
             return "size-prefix", "", "buffer"
-        return case.check.name if self.is_echo(case) else "value", path, kind
+        return cause or (case.check.name if _layout_check(case) in _OTHER_LAYOUTS else "value"), path, kind
 
     def without(self, case: Case, cause: str, kind: str) -> tuple[bytes, bytes]:
         if case.value is None or case.check in (DAMAGED, ENUM_NAMES):
             return case.data, case.argument
         reading = self._reading(case)
-        remove_kind(reading.table, reading.value.fields, kind)
+        if cause == LONE_TAG:
+            return encode(reading.table, reading.value), case.argument
+        if cause == UNALIGNED_EMPTY:
+            return encode(reading.table, reading.value, _ALIGNING), case.argument
+        if cause == ABSENT_OPTIONAL:
+            fill_optionals(reading.table, reading.value.fields)
+        else:
+            remove_kind(reading.table, reading.value.fields, kind)
         value = Value(reading.value.fields, reading.value.size_prefixed and cause != "size-prefix")
-        return _written(case.check, reading.table, value, case.argument), case.argument
+        return _written(_layout_check(case), reading.table, value, case.argument), case.argument
 
     def notes(self, case: Case) -> Collection[str]:
         if case.value is None:
@@ -210,6 +235,11 @@ def _framing(check: Check, argument: bytes) -> bool | None:
 
 def _is_prefixed(case: Case) -> bool:
     return bool(_framing(case.check, case.argument) if case.value is None else case.value.size_prefixed)
+
+
+def _layout_check(case: Case) -> Check:
+    """The check whose layout the case has. Shrinking can take a case back to flatc's."""
+    return GENERATED if case.data == case.expected else case.check
 
 
 def _written(check: Check, table: Table, value: Value, argument: bytes) -> bytes:

@@ -25,6 +25,7 @@ from conformance.formats.flatbuffers.values import Fields, Nested, Value
 from conformance.model.errors import MalformedError
 
 MIN_BUFFER_BYTES = 12
+MIN_FLEXBUFFER_BYTES = 3
 MAX_DEPTH = 64
 MAX_TABLES = 1_000_000
 MAX_NESTED_BUFFER_DEPTH = 64
@@ -90,19 +91,32 @@ def read(table: Table, data: bytes, size_prefixed: bool | None = None) -> Readin
     return read(table, data, False)
 
 
-def _outside(what: str, path: str) -> MalformedError:
-    return MalformedError(f"{what} lies outside the buffer", "out-of-bounds", path)
+def read_output(table: Table, data: bytes, size_prefixed: bool) -> Reading:
+    """Like `read`, but takes an empty nested buffer, so that this common fault of writers hides no other."""
+    return _Reader(data, takes_empty_nested=True).read(table, size_prefixed)
 
 
-def _misplaced(what: str, position: int, path: str) -> MalformedError:
-    return MalformedError(f"{what} at byte {position} is misaligned", "misaligned", path)
+def _cause(field: Field, fields: Fields, usual: str) -> str:
+    """Faults that some verifiers overlook have names of their own, so that accepting one admits no other."""
+    if type(field.type) is Union and fields.get(field.tag, 0) not in field.type.members:
+        return "unknown-member-offset"
+    return f"{usual}-struct" if type(field.type) is Struct else usual
+
+
+def _outside(what: str, path: str, cause: str = "out-of-bounds") -> MalformedError:
+    return MalformedError(f"{what} lies outside the buffer", cause, path)
+
+
+def _misplaced(what: str, position: int, path: str, cause: str = "misaligned") -> MalformedError:
+    return MalformedError(f"{what} at byte {position} is misaligned", cause, path)
 
 
 class _Reader:
     """Positions count from the start of the data; `base` and `end` enclose the innermost nested buffer."""
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, takes_empty_nested: bool = False) -> None:
         self.data = data
+        self.takes_empty_nested = takes_empty_nested
         self.base, self.end = 0, len(data)
         self.depth = self.outer_depth = self.tables = 0
         self.widest = OFFSET_SIZE
@@ -117,7 +131,7 @@ class _Reader:
         fields = self._root(table, OFFSET_SIZE * size_prefixed, table.identifier, "")
         end = _u32(self.data)[0] + OFFSET_SIZE if size_prefixed else self.end
         if end > self.end:
-            raise _outside("the end that the size prefix gives", "")
+            raise MalformedError("the size prefix counts more bytes than there are", "long-size-prefix")
         value = Value(fields, size_prefixed, stored=fields)
         return Reading(
             table,
@@ -149,10 +163,12 @@ class _Reader:
             raise MalformedError(f"the file identifier is {found!r}, not {identifier!r}", "identifier", path)
         return self._table(table, self._follow(start, path), path)
 
-    def _follow(self, position: int, path: str) -> int:
+    def _follow(self, position: int, path: str, cause: str = "out-of-bounds") -> int:
         offset: int = _u32(self.data, position)[0]
-        if not 0 < offset < self.end - position:
-            raise _outside(f"the target of the offset {offset} at byte {position}", path)
+        if not offset:
+            raise MalformedError(f"the offset at byte {position} is 0", "zero-offset", path)
+        if offset >= self.end - position:
+            raise _outside(f"the target of the offset {offset} at byte {position}", path, cause)
         return position + offset
 
     def _keep(self, path: str, part: Part) -> None:
@@ -192,7 +208,8 @@ class _Reader:
         prefix = path and path + "."
         for field, offset, alignment, unpack in shape.slots:
             if (relative + offset) % alignment:
-                raise _misplaced("the field", position + offset, prefix + field.name)
+                cause = _cause(field, fields, "misaligned")
+                raise _misplaced("the field", position + offset, prefix + field.name, cause)
             if unpack:
                 fields[field.name] = unpack(data, position + offset)[0]
             elif (value := self._field(field, position + offset, prefix + field.name, fields)) is not None:
@@ -225,7 +242,7 @@ class _Reader:
         type_ = field.type
         if type(type_) is Struct:
             return unpack_struct(type_, self.data, position)
-        position = self._follow(position, path)
+        position = self._follow(position, path, _cause(field, fields, "out-of-bounds"))
         if type(type_) is Vector:
             return self._vector(field, type_, position, path, fields)
         if type(type_) is NestedBuffer:
@@ -247,7 +264,7 @@ class _Reader:
         if type(type_) is not Struct:
             return None
         if (position - self.base) % type_.align:
-            raise _misplaced("the struct", position, path)
+            raise _misplaced("the struct", position, path, "misaligned-struct")
         if position + type_.size > self.end:
             raise _outside("a struct", path)
         self.widest = max(self.widest, type_.align)
@@ -273,6 +290,8 @@ class _Reader:
             self.widest = max(self.widest, alignment)
             if (start - self.base) % alignment:
                 self.misaligned[path] = "vector"
+        if field.flexbuffer and count < MIN_FLEXBUFFER_BYTES and (count or not self.takes_empty_nested):
+            raise MalformedError(f"{count} bytes are too few for a flexbuffer", "bad-nested-buffer", path)
         if type(element) is Scalar:
             numbers = array(element.code)
             numbers.frombytes(memoryview(self.data)[start:end])
@@ -299,6 +318,8 @@ class _Reader:
         start = position + OFFSET_SIZE
         end = start + self._length(position, 1, path)
         self._keep(path + "[]", Part(position, end, type_))
+        if start == end and self.takes_empty_nested:
+            return Nested.of({})
         outer = self.base, self.end, self.depth, self.outer_depth, self.tables, self.widest
         # As in C++, a nested buffer counts its depth and its tables afresh.
         self.outer_depth += self.depth
@@ -306,7 +327,10 @@ class _Reader:
             problem = f"a nested buffer lies deeper than the limit of {MAX_NESTED_BUFFER_DEPTH} tables"
             raise LimitError(problem, "limit", path)
         self.base, self.end, self.depth, self.tables, self.widest = start, end, 0, 0, OFFSET_SIZE
-        fields = self._root(type_.root, start, b"", path)
+        try:
+            fields = self._root(type_.root, start, b"", path)
+        except MalformedError as error:
+            raise type(error)(error.problem, "bad-nested-buffer", error.path) from None
         needed = max(self.widest, field.force_align)
         self.base, self.end, self.depth, self.outer_depth, self.tables, self.widest = outer
         self.widest = max(self.widest, needed)

@@ -81,7 +81,9 @@ class FlatBuffersSchema:
     ) -> Sequence[bytes | Skip | Refusal]:
         return reference(self.definitions, [(self._table(name), value) for name, value in values], compiler)
 
-    def diff(self, type_name: str, first: bytes, second: bytes) -> Sequence[Difference]:
+    def diff(
+        self, type_name: str, first: bytes, second: bytes, dialect: Dialect | None = None
+    ) -> Sequence[Difference]:
         table = self._table(type_name)
         return diff(read(table, first), read(table, second))
 

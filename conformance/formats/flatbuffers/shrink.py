@@ -1,6 +1,5 @@
-"""Simpler values, and what is left to blame in the simplest."""
+"""Simpler values."""
 
-from array import array
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,17 +12,16 @@ from conformance.formats.flatbuffers.definitions import (
     Struct,
     Table,
     Type,
-    Union,
     Vector,
 )
-from conformance.formats.flatbuffers.values import Fields, Nested, empty, is_default, join, member_type, walk
+from conformance.formats.flatbuffers.values import Fields, Nested, is_default, member_type
 
 
 def simpler(record: Record, fields: Fields) -> Iterator[Fields]:
     """Boldest cuts first."""
     members = [record.by_name[name] for name in fields]
     if isinstance(record, Table):
-        optional = [field for field in members if _is_optional(record, field, fields)]
+        optional = [field for field in members if is_optional(record, field, fields)]
         for start, end in _runs(len(optional)):
             yield _dropped(fields, optional[start:end])
     for field in members:
@@ -33,7 +31,7 @@ def simpler(record: Record, fields: Fields) -> Iterator[Fields]:
                     yield fields | change
 
 
-def _is_optional(table: Table, field: Field, fields: Fields) -> bool:
+def is_optional(table: Record, field: Field, fields: Fields) -> bool:
     """A tag goes with its union, unless it stands alone."""
     return not field.required and not (field.is_tag and table.fields[field.id + 1].name in fields)
 
@@ -80,35 +78,3 @@ def _simpler_item(type_: Type | None, value: Any) -> Iterator[Any]:
         yield from (value[:start] + value[end:] for start, end in _runs(len(value)))
         if value > "a" and len(value) == 1:
             yield "a"
-
-
-def culprit(table: Table, fields: Fields) -> tuple[str, str]:
-    """Path and kind of the deepest field that need not be there; both empty if there is none."""
-    found = [
-        (depth, join(path, name), record.by_name[name].kind)
-        for record, its_fields, path, depth in walk(table, fields)
-        if isinstance(record, Table)
-        for name, value in its_fields.items()
-        if not is_default(record.by_name[name], value)
-        and (_is_optional(record, record.by_name[name], its_fields) or _can_be_emptied(value))
-    ]
-    return max(found, key=lambda entry: entry[0], default=(0, "", ""))[1:]
-
-
-def _can_be_emptied(value: Any) -> bool:
-    return isinstance(value, str | list | array) and bool(value)
-
-
-def remove_kind(table: Table, fields: Fields, kind: str) -> None:
-    """Takes out the fields of this kind at any depth, or empties them where they are required."""
-    for record, its_fields, _, _ in walk(table, fields):
-        if isinstance(record, Struct):
-            continue
-        for field in record.live_fields:
-            if field.kind != kind or field.name not in its_fields:
-                continue
-            owner = record.fields[field.id + 1] if field.is_tag else field
-            if not owner.required:
-                del its_fields[field.name]
-            elif not isinstance(field.type, Union) and _can_be_emptied(its_fields[field.name]):
-                its_fields[field.name] = empty(field.type)
