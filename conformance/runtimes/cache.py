@@ -6,6 +6,7 @@ import logging
 import re
 import shutil
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -41,11 +42,16 @@ def once(folder: Path, make: Callable[[], object]) -> Any:
         ) from None
 
 
-def _fill(folder: Path, make: Callable[[], object]) -> None:
+def lock(folder: Path) -> AbstractContextManager[object]:
+    """Waits for the folder's other users. The system releases the lock of one that dies."""
     from filelock import FileLock
 
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(f"{folder}.lock"):
+    return FileLock(f"{folder}.lock")
+
+
+def _fill(folder: Path, make: Callable[[], object]) -> None:
+    with lock(folder):
         if not (folder / _RECEIPT).exists():
             if folder.exists():
                 shutil.rmtree(folder)

@@ -1,0 +1,136 @@
+"""Builds a runner for a schema, or finds that build in the cache."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from conformance.model.cases import Skip
+from conformance.model.errors import ConformanceError
+from conformance.model.format import Schema
+from conformance.runtimes import cache, conda, templates, toolchains
+from conformance.runtimes.catalog import Runner
+from conformance.runtimes.compilers import find_compiler
+from conformance.runtimes.launch import Launch
+from conformance.runtimes.manifest import COMPILERS, Settings
+from conformance.runtimes.sources import Source, digest, read_sources, read_tree, watched_digest
+from conformance.runtimes.steps import UnsupportedSchemaError, Workshop
+
+__all__ = ["BuildError", "Launch", "build"]
+
+
+class BuildError(ConformanceError):
+    """The runner cannot be built, whatever the schema."""
+
+
+def build(runner: Runner, schema: Schema) -> Launch | Skip:
+    if runner.format != schema.format:
+        return Skip(f"{runner.label} is a {runner.format} runtime")
+    if runner.folder is None:
+        return Launch(runner.label, tuple(runner.settings["run"]), testee=True)
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            description = schema.export(Path(scratch))
+            exported = read_tree(Path(scratch))
+        return _Builder(runner, runner.folder).build(description, exported)
+    except (ConformanceError, OSError) as error:
+        raise BuildError(f"cannot build {runner.label}: {error}") from None
+
+
+class _Builder:
+    """One runner version with its tools at hand, and the folder that all its builds share."""
+
+    def __init__(self, runner: Runner, source: Path) -> None:
+        self.runner = runner
+        self.settings = runner.settings
+        self.title = f"{runner.name} {runner.version}".strip()
+        self.sources = read_sources(source, self.settings)
+        self.watched = watched_digest(source, self.settings)
+        tools = {
+            name: toolchains.find_tool(name, tool) for name, tool in self.settings.get("tools", {}).items()
+        }
+        inherited = [Path(entry).absolute() for entry in os.get_exec_path()]
+        self.path = tuple(str(tool.parent) for tool in tools.values() if tool.parent not in inherited)
+        self.variables = _variables(runner, source, tools)
+        identities = [toolchains.identity(program) for program in (Path(sys.executable), *tools.values())]
+        self.shared = cache.place("runners", self.title, [self.variables, identities, digest(self.sources)])
+
+    def build(self, description: Mapping[str, Any], exported: Mapping[str, Source]) -> Launch | Skip:
+        work = cache.place("builds", self.title, [self.shared, self.watched, description, digest(exported)])
+        shop = self._workshop(work, schema=description, export=str(work / "schema"))
+        receipt = cache.once(work, lambda: self._make(shop, exported))
+        if "skip" in receipt:
+            return Skip(receipt["skip"])
+        self._set_up()  # The user may have deleted that part of the cache alone.
+        return Launch(
+            self.runner.label, tuple(receipt["run"]), work, tuple(receipt["env"].items()), self.path
+        )
+
+    def _make(self, shop: Workshop, exported: Mapping[str, Source]) -> dict[str, Any]:
+        for rule in self.settings.get("unsupported", ()):
+            if templates.evaluate(rule["when"], shop.variables):
+                return {"skip": templates.render(rule["reason"], shop.variables)}
+        self._set_up()
+        # Builds take turns, since they may all write to one place in the shared folder, as Cargo's do.
+        with cache.lock(self.shared):
+            if steps := self.settings.get("build", ()):
+                cache.log.info("Building %s for this schema", self.title)
+            shop.lay_out(self.sources)
+            for name, source in exported.items():
+                source.write(shop.folder / "schema" / name)
+            try:
+                shop.perform(steps)
+            except UnsupportedSchemaError as error:
+                return {"skip": str(error)}
+        return {
+            "run": templates.render_command(self.settings["run"], shop.variables),
+            "env": templates.render_values(self.settings.get("env", {}), shop.variables),
+        }
+
+    def _set_up(self) -> None:
+        def make() -> None:
+            if not self.runner.installed and (steps := self.settings.get("setup", ())):
+                cache.log.info("Setting up %s (first use only)", self.title)
+                shop = self._workshop(self.shared)
+                shop.lay_out(self.sources)
+                shop.perform(steps)
+
+        cache.once(self.shared, make)
+
+    def _workshop(self, folder: Path, **extra: object) -> Workshop:
+        def glob(pattern: str, root: str = "") -> list[str]:
+            return sorted(
+                str(Path(root, path.relative_to(folder / root))) for path in (folder / root).glob(pattern)
+            )
+
+        variables = {
+            "work": str(folder),
+            "shared": str(self.shared),
+            "glob": glob,
+            "jobs": os.cpu_count() or 1,
+        }
+        return Workshop(folder, self.settings, self.variables | variables | extra, self.path)
+
+
+def _variables(runner: Runner, source: Path, tools: Mapping[str, Path]) -> dict[str, Any]:
+    """What templates know before there is a folder or a schema. Installs what is not there yet."""
+    settings: Settings = runner.settings
+    variables: dict[str, Any] = {
+        **settings.get("vars", {}),
+        "version": runner.version,
+        "installed": runner.installed,
+        "source": str(source),
+        "python": sys.executable,
+        "platform": sys.platform,
+        "tools": {name: str(path) for name, path in tools.items()},
+    }
+    if "compiler" in settings:
+        compiler = find_compiler(COMPILERS[runner.format], templates.render(settings["compiler"], variables))
+        variables["compiler"] = str(compiler.path)
+        variables["compiler_version"] = compiler.version
+        variables["compiler_prefix"] = str(compiler.path.parent.parent)
+    if "packages" in settings:
+        variables["prefix"] = str(conda.install(templates.render_command(settings["packages"], variables)))
+    return variables
