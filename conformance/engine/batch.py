@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from conformance.engine.gate import Tried
+from conformance.engine.gate import Stale, is_outdated
 from conformance.engine.generated import derive, generate, turns
 from conformance.engine.job import Job, LoadedSuite
 from conformance.engine.outcomes import Judge, Outcome
@@ -23,7 +23,7 @@ from conformance.suites.suite import portable
 
 Examined = list[tuple[Case, Outcome | Skip]]
 
-_STORED = "baseline"
+STORED = "baseline"
 
 
 class BatchRun:
@@ -37,7 +37,7 @@ class BatchRun:
         self._cases: list[Case] = []
         self._goldens: list[tuple[Golden, Case]] = []
         self._stored: dict[str, list[tuple[Entry, Case]]] = {}
-        self.tried: Tried = set()
+        self.stale: Stale = set()
         self._ranges: dict[int, str] = {}
         """By a case's identity, the name that it shares with its block in the record of outputs."""
 
@@ -53,7 +53,12 @@ class BatchRun:
 
     def run(self, judge_of: Callable[[Runner], Judge | Skip]) -> Report:
         reference = ReferenceJudge(self._suite)
-        examined = self._examine(reference, [case for case in self._cases if case.check.referenced])
+        wanted = [
+            case
+            for case in self._cases
+            if case.check.referenced and (self._job.referenced or case.check is GOLDEN)
+        ]
+        examined = self._examine(reference, wanted)
         written = {id(case): outcome for case, outcome in examined if case.check is GOLDEN}
         for golden, case in self._goldens:
             self._tally.problems += golden_problems(self._suite, golden, case, written[id(case)])
@@ -66,9 +71,11 @@ class BatchRun:
             for case, outcome in self._put_to(runner, judge_of, self._cases):
                 if case.check is GOLDEN and isinstance(outcome, Outcome) and not outcome.witness:
                     outputs.setdefault((case.type, outcome.steady_output), case)
-            for entry, case in self._stored.get(runner.label, ()):
-                if any(isinstance(outcome, Outcome) for _, outcome in self._put_to(runner, judge_of, [case])):
-                    self.tried.add((entry, runner.label))
+            stored = self._stored.get(runner.label, [])
+            entries = {id(case): entry for entry, case in stored}
+            for case, outcome in self._put_to(runner, judge_of, [case for _, case in stored]):
+                if isinstance(outcome, Outcome) and is_outdated(entries[id(case)], runner, outcome):
+                    self.stale.add((entries[id(case)], runner.label))
         exchanged = [
             self._schema.probes.case(check, case.type, case.name, data)
             for check in (EXCHANGE, *self._suite.derived_checks)
@@ -105,7 +112,7 @@ class BatchRun:
         if self._job.fingerprints:
             groups: dict[tuple[str, Check, str], Examined] = {}
             for case, outcome in examined:
-                if case.check.predicted and case.name != _STORED:
+                if case.check.predicted and case.name != STORED:
                     name = self._ranges.get(id(case), case.name)
                     groups.setdefault((case.type, case.check, name), []).append((case, outcome))
             for (_, check, name), pairs in groups.items():
@@ -133,13 +140,13 @@ class BatchRun:
     def _add_stored(self, stored: Stored) -> None:
         entry = stored.entry
         if entry.type not in self._schema.all_types:
-            self.tried.add(stored)
+            self.stale.add(stored)
             return
         check = self._suite.check_named(entry.check)
-        case = self._schema.probes.case(check, entry.type, _STORED, entry.input, entry.argument)
+        case = self._schema.probes.case(check, entry.type, STORED, entry.input, entry.argument)
         # After a change of schema the bytes may be malformed, and then they prove nothing.
         if case.expected is None and entry.verdict not in (Verdict.LENIENT, Verdict.CRASHED):
-            self.tried.add(stored)
+            self.stale.add(stored)
         else:
             self._stored.setdefault(stored.runner, []).append((entry, case))
 
@@ -161,6 +168,7 @@ class BatchRun:
         data = self._schema.encode(golden.type, value)
         case = Case(GOLDEN, golden.type, golden.name, data, value, data)
         self._goldens.append((golden, case))
+        self._tally.golden_names.add(golden.name)
         return case
 
     def _read_input(self, path: Path) -> Case:

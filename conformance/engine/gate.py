@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from conformance.engine.job import Job, LoadedSuite
+from conformance.engine.outcomes import Outcome
 from conformance.model.report import Finding, Problem, Report
 from conformance.model.verdicts import Verdict
 from conformance.runtimes.catalog import Runner
 from conformance.suites.baseline import ACCEPTABLE, Entry
 
-Tried = set[tuple[Entry, str]]
-"""Entries whose cases were run, each with the runner's label."""
+Stale = set[tuple[Entry, str]]
+"""Entries whose cases no longer show them, each with the runner's label."""
 
 
 def entries_to_try(job: Job, suite: LoadedSuite, runner: Runner) -> list[Entry]:
@@ -35,39 +36,34 @@ def admit(job: Job, report: Report) -> None:
             finding.reason = (entry and entry.reason) or runner.reason(finding.cause, finding.kind)
 
 
-def stale_entries(job: Job, report: Report, tried: Tried) -> Tried:
-    runners = {runner.label: runner for runner in job.runners}
-    seen = {(each.runner, each.verdict, each.cause, each.kind) for each in report.findings}
-
-    def left_to_chance(entry: Entry, runner: Runner) -> bool:
-        return entry.cause in (runner.dialect() or {}).get("chance", ())
-
-    return {
-        (entry, label)
-        for entry, label in tried
-        if (label, *entry.key[1:]) not in seen and not left_to_chance(entry, runners[label])
-    }
+def is_outdated(entry: Entry, runner: Runner, outcome: Outcome) -> bool:
+    """Only the entry's own case decides, so a shard and a whole run agree."""
+    shown = {(each.verdict, each.cause, each.kind) for each in outcome.differences}
+    return entry.key[1:] not in shown and entry.cause not in (runner.dialect() or {}).get("chance", ())
 
 
-def stale_problems(stale: Tried) -> Iterator[Problem]:
+def stale_problems(stale: Stale) -> Iterator[Problem]:
     for entry, label in stale:
         what = f"{entry.verdict} {entry.cause} on {entry.kind}"
         yield Problem(
-            entry.suite, label, f"stale baseline entry: {what} no longer happens; --accept removes it"
+            entry.suite,
+            label,
+            f"stale baseline entry: {what} no longer happens in its case; --accept removes it",
         )
 
 
-def accepting(job: Job, report: Report, stale: Tried) -> list[Entry]:
-    """The baseline without what is stale, and with every failure that can be accepted."""
+def accept(job: Job, report: Report, stale: Stale) -> None:
+    """Takes what is stale out of the job's baseline, and puts in every failure that can be accepted."""
     runners = {runner.label: runner for runner in job.runners}
-    entries = []
-    for entry in job.baseline:
+    earlier = job.baseline
+    entries: list[Entry] = []
+    job.baseline = entries
+    for entry in earlier:
         outdated = [runners[label].version for each, label in stale if each == entry]
-        kept = tuple(
-            each for each in entry.versions if not any(each in entry.versions_for(v) for v in outdated)
-        )
+        kept = set(entry.versions).difference(*map(entry.versions_for, outdated))
         if kept or not outdated:
-            entries.append(replace(entry, versions=kept))
+            entries.append(replace(entry, versions=tuple(each for each in entry.versions if each in kept)))
+    admit(job, report)
     # Unversioned runners come first, so that their entries serve the other versions too.
     for finding in sorted(report.failures, key=lambda each: ("@" in each.runner, each.size)):
         runner = runners.get(finding.runner)
@@ -76,8 +72,8 @@ def accepting(job: Job, report: Report, stale: Tried) -> list[Entry]:
             and finding.verdict in ACCEPTABLE
             and not any(_admits(each, runner, finding) for each in entries)
         ):
-            entries.append(_entry(finding, runner, job.baseline))
-    return entries
+            entries.append(_entry(finding, runner, earlier))
+    admit(job, report)
 
 
 def _admits(entry: Entry, runner: Runner, finding: Finding) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from conformance.formats import format_of
+from conformance.formats import FORMATS, format_of
 from conformance.model.cases import EXCHANGE, GENERATED, GOLDEN, INPUT, Check
 from conformance.model.errors import ConformanceError, suggestion
 from conformance.model.format import Compiler, Schema
@@ -69,6 +69,8 @@ class Job:
     shard: tuple[int, int] | None = None
     fingerprints: bool = False
     """Whether to record what each runner wrote, for finding drift later."""
+    referenced: bool = True
+    """Whether the compiler gets more than the golden cases."""
     baseline: Sequence[Entry] = ()
     shipped_baseline: Sequence[Entry] = ()
     """Admits findings in the built-in suites only."""
@@ -98,9 +100,6 @@ def load_suites(
         _load(suite, schema, compilers, types, inputs, checks)
         for suite, schema in zip(suites, schemas, strict=True)
     ]
-    for name in checks:
-        if not any(check.name == name for each in loaded for check in each.schema.probes.checks):
-            loaded[0].check_named(name)
     return [each for each in loaded if each.types or not types]
 
 
@@ -127,8 +126,12 @@ def _load(
     loaded = LoadedSuite(
         suite, schema, compilers, types, goldens, _input_files(inputs, suite), (*suite.checks, *checks)
     )
-    for name in suite.checks:
-        loaded.check_named(name)
+    optional = [name for each in FORMATS for name in each.optional_checks]
+    for name in loaded.optional_checks:
+        if name not in optional:
+            raise ConformanceError(
+                f"{suite.target}: no optional check {name!r}; there is {', '.join(optional)}"
+            )
     return loaded
 
 

@@ -13,7 +13,7 @@ class Outcome(NamedTuple):
     predicted: bytes | None = None
     """What the dialect predicted, if that is not what came."""
     witness: Case | None = None
-    """For a refusal or a crash: the smallest case that it was traced to."""
+    """The simpler case that it was traced to, as every refusal and crash is."""
 
     @property
     def steady_output(self) -> bytes:

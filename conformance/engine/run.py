@@ -27,16 +27,16 @@ def run(
     whole = Report(job.seed, job.exact, [job.shard] if job.shard else [], versions=_versions(job))
     processes = usable_processes(jobs)
     batches = plan(job, processes)
-    tried: gate.Tried = set()
+    stale: gate.Stale = set()
     with Pool(Worker(job), processes if len(batches) > 1 or len(job.runners) > 3 else 1) as pool:
         launches = _build(job, pool, {batch.suite for batch in batches}, whole.problems)
 
         def parts() -> Iterator[Report]:
             done, total = 0, sum(batch.weight for batch in batches)
-            for index, (part, tried_here) in pool.map(
+            for index, (part, stale_here) in pool.map(
                 Worker.check, [(each, launches[each.suite]) for each in batches]
             ):
-                tried.update(tried_here)
+                stale.update(stale_here)
                 done += batches[index].weight
                 if progress:
                     progress(done, total)
@@ -48,7 +48,7 @@ def run(
     if not job.shard or job.shard[0] == 1:
         report.problems += [problem for suite in job.suites for problem in orphan_problems(suite)]
     report.problems += _nothing_checked(job, report, batches)
-    _apply_baseline(job, report, tried, accept)
+    _apply_baseline(job, report, stale, accept)
     report.seconds = time.monotonic() - started
     return report
 
@@ -116,14 +116,12 @@ def _nothing_checked(job: Job, report: Report, batches: Sequence[Batch]) -> Iter
             )
 
 
-def _apply_baseline(job: Job, report: Report, tried: gate.Tried, accept: Path | None) -> None:
+def _apply_baseline(job: Job, report: Report, stale: gate.Stale, accept: Path | None) -> None:
     gate.admit(job, report)
-    stale = gate.stale_entries(job, report, tried)
     if accept and report.exit_status != 2:
-        entries = gate.accepting(job, report, stale)
-        if sorted(entries) != sorted(job.baseline) or not accept.exists():
-            write_baseline(accept, entries)
-        job.baseline = entries
-        gate.admit(job, report)
+        earlier = sorted(job.baseline)
+        gate.accept(job, report, stale)
+        if sorted(job.baseline) != earlier or not accept.exists():
+            write_baseline(accept, job.baseline)
     else:
         report.problems += sorted(gate.stale_problems(stale))

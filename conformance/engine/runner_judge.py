@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from conformance.engine.outcomes import Outcome
-from conformance.engine.tracing import Tracer
+from conformance.engine.tracing import Failed, Tracer
 from conformance.model.cases import EXCHANGE, Answer, Case, Skip, Status
 from conformance.model.errors import MalformedError
 from conformance.model.format import Dialect, Schema
@@ -29,7 +29,7 @@ class RunnerJudge:
         answers = self.ask(cases)
         outcomes = [self._judge(case, answer) for case, answer in zip(cases, answers, strict=True)]
         failed = {at: (cases[at], answers[at]) for at, outcome in enumerate(outcomes) if outcome is None}
-        traced = self._tracer.trace(failed) if trace else {}
+        traced = self._tracer.trace(self._plainest(failed)) if trace else {}
         judged = [each or traced.get(at) or Skip(answers[at].note) for at, each in enumerate(outcomes)]
         self._run_controls(cases, judged)
         return judged
@@ -65,9 +65,9 @@ class RunnerJudge:
             # A loss is a finding of its own. What is left must still be laid out as predicted.
             if any(each.verdict is Verdict.LOSSY for each in found):
                 predicted = self._schema.encode(case.type, self._schema.decode(case.type, output), dialect)
-            departures = (
-                found if predicted == case.expected else self._schema.diff(case.type, predicted, output)
-            )
+            if predicted == case.expected and all(each.cause in dialect.get("chance", ()) for each in found):
+                return Outcome(found, output, predicted)
+            departures = self._schema.diff(case.type, predicted, output, dialect)
         except MalformedError:
             return Outcome(found, output)
         unexpected = [
@@ -76,6 +76,22 @@ class RunnerJudge:
             if each.cause not in dialect.get("chance", ())
         ]
         return Outcome([*found, *unexpected], output, predicted)
+
+    def _plainest(self, failed: Failed) -> Failed:
+        """An operation is not to blame if a plain round trip of one of its inputs fails too."""
+        controls = [
+            (at, control)
+            for at, (case, _) in failed.items()
+            if case.check.controlled and case.check.operation != EXCHANGE.operation
+            for data in (case.expected or b"", case.argument, case.data)
+            if (control := self._probes.case(EXCHANGE, case.type, case.name, data)).expected is not None
+        ]
+        answers = self.ask([control for _, control in controls])
+        return failed | {
+            at: (control, answer)
+            for (at, control), answer in zip(controls, answers, strict=True)
+            if answer.status is failed[at][1].status
+        }
 
     def _run_controls(self, cases: Sequence[Case], outcomes: list[Outcome | Skip]) -> None:
         """Tells a loss that the input's layout or the operation caused from one that the value did."""
@@ -96,6 +112,7 @@ class RunnerJudge:
             try:
                 extra = _losses(self._schema.diff(control.type, answer.output, outcome.output))
             except MalformedError:
+                outcomes[at] = Outcome(self._probes.compare(control, answer), answer.output, witness=control)
                 continue
             if extra:
                 cause, _, kind = self._probes.blame(cases[at])

@@ -38,7 +38,7 @@ def golden_problems(
         recorded = read_bytes(file) if file.is_file() else current
         predicted = suite.schema.encode(case.type, case.value, dialect)
         try:
-            causes = {each.cause for each in suite.schema.diff(case.type, predicted, recorded)}
+            causes = {each.cause for each in suite.schema.diff(case.type, predicted, recorded, dialect)}
         except MalformedError:
             causes = {"malformed"}
         if causes - set(dialect.get("chance", ())):

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Collection, Sequence
 
 from conformance.engine.outcomes import Outcome
-from conformance.model.cases import GOLDEN, Case, Check, Skip
+from conformance.model.cases import Case, Check, Skip
 from conformance.model.report import Finding, Report, Result, add_finding
 from conformance.model.verdicts import Difference, Verdict, worst
 
@@ -15,6 +15,7 @@ class Tally:
         self._report = Report()
         self._results: dict[tuple[str, str, str], Result] = {}
         self._findings: dict[tuple[str, ...], Finding] = {}
+        self.golden_names: set[str] = set()
         self.problems = self._report.problems
         self.coverage = self._report.coverage
         self.notes = self._report.notes
@@ -48,7 +49,7 @@ class Tally:
             for difference in causes.values():
                 finding = make_finding(self._suite, runner, outcome.witness or case, outcome, difference)
                 finding.types[case.type] = 1
-                if case.check is GOLDEN:
+                if case.name in self.golden_names:
                     finding.goldens.add(case.name)
                 add_finding(self._findings, finding)
 

@@ -5,7 +5,7 @@ the others: those that then pass have the same cause, and the rest go round agai
 hides no other, and few cases are shrunk.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from conformance.engine.outcomes import Outcome
@@ -13,6 +13,9 @@ from conformance.engine.shrink import shrink
 from conformance.model.cases import Answer, Case, Status
 from conformance.model.format import Probes
 from conformance.model.verdicts import Difference, Verdict
+
+Failed = dict[int, tuple[Case, Answer]]
+"""By their places in a batch."""
 
 _MOST_REPEATS = 8
 """Shrinks in one batch that may end at a culprit already known, before the rest are left untraced."""
@@ -31,8 +34,8 @@ class Tracer:
         self._ask = ask
         self._culprits: dict[tuple[Status, str], list[_Culprit]] = {}
 
-    def trace(self, failed: Mapping[int, tuple[Case, Answer]]) -> dict[int, Outcome]:
-        groups: dict[tuple[Status, str], dict[int, tuple[Case, Answer]]] = {}
+    def trace(self, failed: Failed) -> dict[int, Outcome]:
+        groups: dict[tuple[Status, str], Failed] = {}
         for at, (case, answer) in failed.items():
             groups.setdefault((answer.status, case.check.operation), {})[at] = case, answer
         outcomes: dict[int, Outcome] = {}
@@ -40,9 +43,7 @@ class Tracer:
             outcomes |= self._trace_group(key[0], pending, self._culprits.setdefault(key, []))
         return outcomes
 
-    def _trace_group(
-        self, status: Status, pending: dict[int, tuple[Case, Answer]], known: list[_Culprit]
-    ) -> dict[int, Outcome]:
+    def _trace_group(self, status: Status, pending: Failed, known: list[_Culprit]) -> dict[int, Outcome]:
         outcomes: dict[int, Outcome] = {}
         for culprit in known:
             outcomes |= self._acquit(status, pending, culprit)
@@ -71,9 +72,7 @@ class Tracer:
         cause, path, kind = self._probes.blame(smallest)
         return _Culprit(cause, kind, smallest, _outcome(smallest, last, cause, path, kind))
 
-    def _acquit(
-        self, status: Status, pending: dict[int, tuple[Case, Answer]], culprit: _Culprit
-    ) -> dict[int, Outcome]:
+    def _acquit(self, status: Status, pending: Failed, culprit: _Culprit) -> dict[int, Outcome]:
         """Takes out of `pending` the cases that the culprit explains. The others stay without it."""
         cleared = []
         if not culprit.kind:

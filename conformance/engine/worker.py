@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from conformance.engine.batch import BatchRun
-from conformance.engine.gate import Tried
+from conformance.engine.gate import Stale
 from conformance.engine.job import Job
 from conformance.engine.outcomes import Judge
 from conformance.engine.plan import Batch
@@ -35,7 +35,7 @@ class Worker:
         except BuildError as error:
             return Problem(self._job.suites[suite].name, label, str(error), fatal=True)
 
-    def check(self, batch: Batch, launches: Launches) -> tuple[Report, Tried]:
+    def check(self, batch: Batch, launches: Launches) -> tuple[Report, Stale]:
         suite = self._job.suites[batch.suite]
         run = BatchRun(self._job, suite, self._job.runners_of(suite))
         for piece in batch.pieces:
@@ -43,7 +43,7 @@ class Worker:
         report = run.run(partial(self._judge, batch.suite, launches))
         if batch.whole:
             report.findings = self.finish(batch.suite, launches, report.findings)
-        return report, run.tried
+        return report, run.stale
 
     def finish(self, index: int, launches: Launches, findings: Sequence[Finding]) -> list[Finding]:
         """Shrinks findings of one suite, and makes them ready to show."""

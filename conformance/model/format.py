@@ -110,8 +110,13 @@ class Schema(Protocol):
         A schema that this compiler refuses gives skips. Raises ConformanceError if the compiler dies.
         """
 
-    def diff(self, type_name: str, first: bytes, second: bytes) -> Sequence[Difference]:
-        """How `second` departs from `first`: empty only for equal bytes. Raises MalformedError."""
+    def diff(
+        self, type_name: str, first: bytes, second: bytes, dialect: Dialect | None = None
+    ) -> Sequence[Difference]:
+        """How `second` departs from `first`: empty only for equal bytes. Raises MalformedError.
+
+        With a dialect, fields that its runtime does not know count as unknown fields.
+        """
 
     def annotate(self, type_name: str, data: bytes) -> Iterator[Span]:
         """Raises MalformedError."""
@@ -144,3 +149,5 @@ class Format(NamedTuple):
     suffixes: tuple[str, ...]
     load: Callable[[Sequence[Path], Sequence[Path], Callable[[], Compiler]], Schema]
     """Takes schema files, import paths, and a way to get the compiler if one is needed."""
+    optional_checks: tuple[str, ...] = ()
+    """The names that turn on its checks that run on request."""

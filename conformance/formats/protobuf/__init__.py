@@ -13,4 +13,6 @@ def _load(paths: Sequence[Path], import_paths: Sequence[Path], compiler: Callabl
     return ProtobufSchema(load_descriptors(paths, import_paths, compiler))
 
 
-FORMAT = Format("protobuf", "protoc", (".proto", ".binpb", ".pb", ".desc", ".protoset", ".fds"), _load)
+FORMAT = Format(
+    "protobuf", "protoc", (".proto", ".binpb", ".pb", ".desc", ".protoset", ".fds"), _load, ("json",)
+)

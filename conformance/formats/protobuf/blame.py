@@ -10,6 +10,7 @@ from conformance.formats.protobuf.values import Value
 from conformance.formats.protobuf.wire import WIRE_NAMES, Record, join, split
 
 VALUE = "value"
+EXTENSION = "extension"
 _UNKNOWN_CAUSES = {"enum": "unknown-enum", "field": "wrong-wire-type"}
 
 
@@ -51,7 +52,7 @@ def without(generator: Generator, value: Value, data: bytes, cause: str, kind: s
         kept = []
         for each in records:
             field = field_of(shape, each)
-            if field is None or field.kind != kind:
+            if field is None or kind not in (field.kind, EXTENSION if field.extension else None):
                 kept.append(each)
             elif field.number in generator.least(shape):
                 kept += split(generator.least(shape)[field.number])

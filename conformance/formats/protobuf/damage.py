@@ -1,7 +1,7 @@
 """Input that every runtime must refuse. Input on which sound runtimes differ is left out."""
 
 from conformance.formats.protobuf.editing import descend, top
-from conformance.formats.protobuf.shapes import Shape
+from conformance.formats.protobuf.shapes import Field, Shape
 from conformance.formats.protobuf.strangers import Pick
 from conformance.formats.protobuf.wire import END_GROUP, GROUP, LENGTH, VARINT, join, tag
 
@@ -10,10 +10,7 @@ _BAD_UTF8 = (b"\xff", b"a\xc3", b"\xed\xa0\x80", b"\xc0\x80")
 
 def damaged(shape: Shape, data: bytes, turn: int, pick: Pick) -> bytes:
     """Every kind of damage takes its turn, first at the top and then further down."""
-    site = descend(top(shape, data), turn // 9 % 3, pick)
-    # A group has no length to run into: a cut record would swallow what follows, and might be valid.
-    while site.parent and (site.parent.records[site.place][1] == GROUP or site.shape.entry):
-        site = site.parent
+    site = descend(top(shape, data), turn // 9 % 3, pick, _shows_damage)
     fields = site.shape.fields.values()
     content = join(site.records)
     stranger = next(number for number in range(1, len(fields) + 2) if number not in site.shape.fields)
@@ -35,3 +32,8 @@ def damaged(shape: Shape, data: bytes, turn: int, pick: Pick) -> bytes:
         strings[pick(len(strings))].write(_BAD_UTF8[pick(len(_BAD_UTF8))]) if strings else some[:-1],
     )
     return site.rebuilt(content + endings[turn % len(endings)])
+
+
+def _shows_damage(field: Field) -> bool:
+    """In a group a cut record may swallow what follows, and a reader may keep an extension unread."""
+    return field.wire == LENGTH and not field.extension

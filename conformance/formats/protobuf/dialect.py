@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from typing import Any, Literal, Self, get_args
 
 from conformance.formats.protobuf.scalars import SCALARS
-from conformance.formats.protobuf.shapes import Field, Shape
+from conformance.formats.protobuf.shapes import Field, Shape, Shapes
 from conformance.model.errors import ConformanceError, suggestion
 from conformance.model.format import Dialect
 
@@ -14,11 +14,13 @@ from conformance.model.format import Dialect
 class Layout:
     field_order: Literal["number", "declaration"] = "number"
     oneofs: Literal["in-place", "last", "at-first-member", "at-lowest-number"] = "in-place"
-    extensions: Literal["in-place", "first", "last"] = "in-place"
+    optionals: Literal["fields", "oneofs"] = "fields"
+    extensions: Literal["in-place", "first", "last", "unknown"] = "in-place"
+    enums: Literal["schema", "closed"] = "schema"
     packing: Literal["schema", "explicit", "always", "never"] = "schema"
-    map_order: Literal["sorted", "javascript", "upb"] = "sorted"
+    map_order: Literal["sorted", "javascript", "javascript-hashed", "java", "upb"] = "sorted"
     map_entry_defaults: Literal["written", "omitted", "omitted-with-messages"] = "written"
-    negative_zero: Literal["kept", "dropped"] = "kept"
+    negative_zero: Literal["kept", "dropped", "dropped-in-plain-fields"] = "kept"
 
     @classmethod
     def of(cls, dialect: Dialect) -> Self:
@@ -60,14 +62,39 @@ class Layout:
     def key_order(self, kind: str) -> Callable[[bytes], Any]:
         """The sort key for the bodies of a map's keys."""
         read = bytes if kind == "string" else SCALARS[kind].read
-        if self.map_order == "javascript":
+        # A 64-bit key that is hashed to eight characters is no array index, so it stays where it came.
+        if self.map_order == "javascript" or (self.map_order == "javascript-hashed" and "64" not in kind):
             return lambda body: _property_order(str(SCALARS[kind].read(body)), read(body))
+        if self.map_order == "java" and kind == "string":
+            return lambda body: body.decode(errors="replace").encode("utf-16-be")
+        if self.map_order == "java" and (bits := SCALARS[kind].bits):
+            return lambda body: (int(read(body)) + 2 ** (bits - 1)) % 2**bits
         if self.map_order == "upb":
             # A string comes after the longer ones that start with it; numbers fall, as if unsigned.
             return (
                 (lambda body: (*body, 256)) if kind == "string" else lambda body: -(int(read(body)) % 2**64)
             )
         return read
+
+
+class View(Shapes):
+    """The types as one runtime knows them. What it does not know, it keeps as unknown fields."""
+
+    def __init__(self, shapes: Shapes, layout: Layout) -> None:
+        super().__init__(shapes.pool, shapes.declarations, shapes.proto3_files)
+        self._layout = layout
+
+    def __missing__(self, name: str) -> Shape:
+        shape = super().__missing__(name)
+        for field in list(shape.fields.values()):
+            enum, oneof = field.descriptor.enum_type, field.descriptor.containing_oneof
+            if field.extension and self._layout.extensions == "unknown":
+                del shape.fields[field.number]
+            if enum and self._layout.enums == "closed":
+                field.closed_numbers = frozenset(enum.values_by_number)
+            if oneof and self._layout.optionals == "oneofs":
+                field.oneof = oneof.index
+        return shape
 
 
 def _property_order(name: str, key: Any) -> tuple[bool, Any]:

@@ -12,6 +12,7 @@ from conformance.formats.protobuf.scalars import NEGATIVE_ZERO, SCALARS, spell
 from conformance.formats.protobuf.shapes import Field, Shape, below
 from conformance.formats.protobuf.wire import (
     GROUP,
+    LENGTH,
     MAX_DEPTH,
     VARINT,
     WIDTHS,
@@ -258,9 +259,9 @@ def _unknown_pair(shape: Shape, one: Record, other: Record, place: str, kind: st
         yield _quirk("overlong-varint", place)
     elif wire == GROUP:
         yield from diff(shape.shapes[""], one[2], other[2], place, depth + 1)
-    elif (
-        kind == "enum" and wire == VARINT and not (read_varint(one[2])[0] ^ read_varint(other[2])[0]) % 2**32
-    ):
+    elif kind == "enum" and wire == LENGTH:
+        yield from diff(shape.fields[number].shape, one[2], other[2], place, depth + 1)
+    elif kind == "enum" and not (read_varint(one[2])[0] ^ read_varint(other[2])[0]) % 2**32:
         yield _quirk("overlong-varint", place)
     else:
         yield _loss("unknown-changed", place, kind, f"unknown field {number} has another value")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from conformance.formats.protobuf.annotate import field_of, record_path
-from conformance.formats.protobuf.shapes import Shape
+from conformance.formats.protobuf.shapes import Field, Shape
 from conformance.formats.protobuf.wire import GROUP, MAX_DEPTH, Record, join, record, split_loosely
 
 
@@ -68,14 +68,16 @@ def rewrite(site: Site, edit: Callable[[Shape, list[Record]], list[Record]]) -> 
     return join(edit(site.shape, records))
 
 
-def descend(site: Site, depth: int, pick: Callable[[int], int]) -> Site:
+def descend(
+    site: Site, depth: int, pick: Callable[[int], int], through: Callable[[Field], bool] = lambda _: True
+) -> Site:
     """A message about `depth` levels down, if there is one. Map entries are passed through."""
     found = site
     while depth > 0 or site.shape.entry:
         places = [
             place
             for place, each in enumerate(site.records)
-            if (field := field_of(site.shape, each)) and field.nested
+            if (field := field_of(site.shape, each)) and field.nested and through(field)
         ]
         if not (places and (child := site.child(places[pick(len(places))]))):
             break

@@ -26,9 +26,10 @@ def order_quirks(shape: Shape, first: list[int], second: list[int]) -> Iterator[
         ("unknown-order", lambda number: number == UNKNOWN),
         ("extension-order", lambda number: shape.fields[number].extension),
     ):
-        if _places(first, is_moved) != _places(second, is_moved):
+        rest = _without(first, is_moved), _without(second, is_moved)
+        if _places(first, is_moved) != _places(second, is_moved) or (first != second and rest[0] == rest[1]):
             yield cause, *_overtaking(first, second)
-        first, second = _without(first, is_moved), _without(second, is_moved)
+        first, second = rest
     if first != second:
         for cause in sorted(_rule(shape, first) ^ _rule(shape, second) or {"field-order"}):
             yield cause, *_overtaking(first, second)

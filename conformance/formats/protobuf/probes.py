@@ -1,13 +1,14 @@
 """The questions that protobuf runners are asked, beyond a plain round trip."""
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from conformance.formats.protobuf import blame, shrinking, strangers
 from conformance.formats.protobuf.annotate import validate
 from conformance.formats.protobuf.damage import damaged
 from conformance.formats.protobuf.diff import diff
 from conformance.formats.protobuf.generation import Generator
-from conformance.formats.protobuf.protojson import read_json, write_json
+from conformance.formats.protobuf.protojson import read_json, towards_single, write_json
 from conformance.formats.protobuf.scrambling import Scrambler
 from conformance.formats.protobuf.shapes import Shapes
 from conformance.formats.protobuf.values import read_value
@@ -92,7 +93,7 @@ class ProtobufProbes:
         if case.check.on_request:
             return self._compare_json(case, answer.output)
         found = self._diff(case, answer.output) if answer.output != case.expected else []
-        if found and case.check == WRONG_WIRE_TYPE:
+        if found and case.check == WRONG_WIRE_TYPE and case.value.has_unknown_fields:
             found = [
                 each._replace(cause=WRONG_WIRE_TYPE.name, kind="field") if each.verdict.fails() else each
                 for each in found
@@ -108,7 +109,11 @@ class ProtobufProbes:
         if case.check.operation != SCRAMBLED.operation or case.value.has_unknown_fields:
             return False
         quirks = self._diff(case, case.data)
-        return any(each.cause in _NEVER_WRITTEN and ".value" not in each.path for each in quirks)
+        # A runtime may keep an Any's content and extensions as the bytes that they came in.
+        return any(
+            each.cause in _NEVER_WRITTEN and ".value" not in each.path and "(" not in each.path
+            for each in quirks
+        )
 
     def smaller(self, case: Case) -> Iterator[tuple[bytes, bytes]]:
         shape = self._shapes[case.type]
@@ -125,7 +130,9 @@ class ProtobufProbes:
         if case.check in (MERGE, CLONE):
             return case.check.name, "", "message"
         cause, path, kind = blame.blame(case.value, case.data)
-        return f"json-{cause}" if case.check.on_request else cause, path, kind
+        return (
+            (f"json-{cause}", path, _json_kind(path, kind)) if case.check.on_request else (cause, path, kind)
+        )
 
     def without(self, case: Case, cause: str, kind: str) -> tuple[bytes, bytes]:
         if case.value is None or (case.check in (MERGE, CLONE) and cause != case.check.name):
@@ -149,14 +156,24 @@ class ProtobufProbes:
 
     def _compare_json(self, case: Case, output: bytes) -> list[Difference]:
         """Only the value counts: neither the spelling nor the layout."""
-        shape = self._shapes[case.type]
+
+        def losses(data: bytes) -> list[Difference]:
+            return [each for each in self._diff(case, data) if each.verdict.fails()]
+
+        def read(read_real: Callable[[str], float]) -> bytes:
+            return bytes(read_json(self._shapes[case.type], output, read_real).SerializePartialToString())
+
         try:
-            if case.check == TO_JSON:
-                output = read_json(shape, output).SerializePartialToString()
+            found = losses(read(float) if case.check == TO_JSON else output)
+            if case.check == TO_JSON and any(each.kind == "float" for each in found):
+                # A float's decimal is right whether it rounds to the float directly or through a double.
+                paths = {each.path for each in losses(read(towards_single))}
+                found = [each for each in found if each.path in paths]
         except ConformanceError as error:
             return [Difference(Verdict.LOSSY, "json-malformed", "", "message", str(error))]
-        found = self._diff(case, output)
-        return [each._replace(cause=f"json-{each.cause}") for each in found if each.verdict.fails()]
+        return [
+            each._replace(cause=f"json-{each.cause}", kind=_json_kind(each.path, each.kind)) for each in found
+        ]
 
     def _json_obstacle(self, case: Case) -> Skip | None:
         try:
@@ -166,3 +183,8 @@ class ProtobufProbes:
             return Skip("ProtoJSON cannot express the value")
         lossy = any(each.verdict.fails() for each in self._diff(case, returned))
         return Skip("Python's own ProtoJSON changes the value") if lossy else None
+
+
+def _json_kind(path: str, kind: str) -> str:
+    """Some runtimes' JSON has no extensions at all, whatever their types."""
+    return blame.EXTENSION if re.search(r"(^|\.)\([\w.]+\)", path) else kind

@@ -24,7 +24,16 @@ from conformance.formats.protobuf.loading import messages
 from conformance.formats.protobuf.protoc import Outcome, complaint, run_protoc
 from conformance.formats.protobuf.shapes import Reach, Shape
 from conformance.formats.protobuf.values import Value
-from conformance.formats.protobuf.wire import LENGTH, VARINT, lengthen, read_varint, record, split, tag, varint
+from conformance.formats.protobuf.wire import (
+    LENGTH,
+    VARINT,
+    lengthen,
+    read_varint,
+    record,
+    split,
+    tag,
+    varint,
+)
 from conformance.model.cases import Refusal, Skip
 from conformance.model.errors import ConformanceError, MalformedError
 from conformance.model.format import Compiler

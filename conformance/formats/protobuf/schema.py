@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from conformance.formats.protobuf.annotate import annotate
-from conformance.formats.protobuf.dialect import PROTOC, Layout
+from conformance.formats.protobuf.dialect import PROTOC, Layout, View
 from conformance.formats.protobuf.diff import diff
 from conformance.formats.protobuf.export import export
 from conformance.formats.protobuf.generation import Generator
@@ -30,7 +30,7 @@ class ProtobufSchema:
         self.files, self.shapes, self.types = descriptors
         self._focus: Sequence[str] = self.types
         self._writer = Writer(PROTOC)
-        self._writers: dict[str, Writer] = {}
+        self._dialects: dict[str, tuple[View, Writer]] = {}
         self._generator = Generator(lambda: (self.shapes[name] for name in self.types))
         self._reference = Reference(self.files)
         self.probes = ProtobufProbes(self.shapes, self._generator, self._writer)
@@ -54,9 +54,8 @@ class ProtobufSchema:
     def encode(self, type_name: str, value: Value, dialect: Dialect | None = None) -> bytes:
         if not dialect:
             return value.encoded
-        if (writer := self._writers.get(key := repr(dialect))) is None:
-            writer = self._writers[key] = Writer(Layout.of(dialect))
-        return writer.write(value.shape, value.encoded)
+        view, writer = self._speak(dialect)
+        return writer.write(view[type_name], value.encoded)
 
     def decode(self, type_name: str, data: bytes) -> Value:
         return read_value(self.shapes[type_name], data, self._writer)
@@ -64,11 +63,13 @@ class ProtobufSchema:
     def reference(self, values: Sequence[tuple[str, Value]], compiler: Compiler) -> Sequence[Encoded]:
         return self._reference.encode([value for _, value in values], compiler)
 
-    def diff(self, type_name: str, first: bytes, second: bytes) -> Sequence[Difference]:
+    def diff(
+        self, type_name: str, first: bytes, second: bytes, dialect: Dialect | None = None
+    ) -> Sequence[Difference]:
         shape = self.shapes[type_name]
         for data in (first, second):
             read_message(shape, data)
-        return diff(shape, first, second)
+        return diff(self._speak(dialect)[0][type_name] if dialect else shape, first, second)
 
     def annotate(self, type_name: str, data: bytes) -> Iterator[Span]:
         return annotate(self.shapes[type_name], data)
@@ -111,6 +112,12 @@ class ProtobufSchema:
 
     def export(self, folder: Path) -> Mapping[str, Any]:
         return export(self.files, folder)
+
+    def _speak(self, dialect: Dialect) -> tuple[View, Writer]:
+        if (key := repr(dialect)) not in self._dialects:
+            layout = Layout.of(dialect)
+            self._dialects[key] = View(self.shapes, layout), Writer(layout)
+        return self._dialects[key]
 
     @cached_property
     def _sweep(self) -> Sweep:

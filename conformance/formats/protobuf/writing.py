@@ -9,6 +9,8 @@ from conformance.formats.protobuf.scalars import NEGATIVE_ZERO
 from conformance.formats.protobuf.shapes import Field, Reach, Shape
 from conformance.formats.protobuf.wire import elements, join, shortest
 
+_REAL_WRAPPERS = ("google.protobuf.DoubleValue", "google.protobuf.FloatValue")
+
 
 class Writer:
     def __init__(self, layout: Layout) -> None:
@@ -46,27 +48,33 @@ class Writer:
                 yield field.write(content[key] if copied else self._entry(field.shape, content[key], tidy))
         elif field.nested:
             for body in content if field.repeated else [content]:
-                yield field.write(self.write(field.shape, body, tidy))
+                yield field.write(self._nested(field.shape, body, tidy))
         elif field.repeated:
             yield from map(field.write, content)
         elif not (field.implicit and self._is_dropped_zero(field, content)):
             yield field.write(content)
 
+    def _nested(self, shape: Shape, body: bytes, tidy: bool) -> bytes:
+        is_plain = self._layout.negative_zero != "dropped-in-plain-fields" or shape.name not in _REAL_WRAPPERS
+        return self.write(shape, body, tidy) if is_plain else body
+
     def _entry(self, shape: Shape, entry: bytes, tidy: bool) -> bytes:
         records = read_level(shape, entry).records
         defaults = self._layout.map_entry_defaults
+        drops_zero = self._layout.negative_zero == "dropped"
         written = b""
         for field in shape.fields.values():
             body = read_field(field, records[field.number], set()) if field.number in records else field.zero
             if field.nested:
-                body = self.write(field.shape, body, tidy)
+                body = self._nested(field.shape, body, tidy)
             may_omit = defaults == "omitted-with-messages" or (defaults == "omitted" and not field.nested)
-            if not (may_omit and (body == field.zero or self._is_dropped_zero(field, body))):
+            is_zero = body == field.zero or (drops_zero and self._is_dropped_zero(field, body))
+            if not (may_omit and is_zero):
                 written += field.write(body)
         return written
 
     def _is_dropped_zero(self, field: Field, body: bytes) -> bool:
-        return self._layout.negative_zero == "dropped" and body == NEGATIVE_ZERO.get(field.kind)
+        return self._layout.negative_zero != "kept" and body == NEGATIVE_ZERO.get(field.kind)
 
     def _plan(self, shape: Shape) -> tuple[dict[int, int], set[int]]:
         changed = {
@@ -87,6 +95,10 @@ class Writer:
     def _departs(self, shape: Shape) -> bool:
         if shape.entry:
             return self._layout.map_entry_defaults != "written"
+        if (self._layout.extensions == "unknown" and shape.descriptor.extension_ranges) or (
+            self._layout.enums == "closed" and shape.has_closed_enums
+        ):
+            return True
         return self._layout.ranks(shape) != PROTOC.ranks(shape) or any(
             field.extension or self._changes(field) for field in shape.fields.values()
         )
