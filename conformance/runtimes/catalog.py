@@ -124,7 +124,7 @@ def copy_runner(name: str, target: Path, folders: Sequence[Path] = ()) -> None:
 
 def _runner_folders(own: Sequence[Path]) -> dict[str, Path]:
     """Each of `own` is a runner's folder, or holds such folders. A later name shadows an earlier one."""
-    known = {}
+    known: dict[str, Path] = {}
     for root in (bundled("runners"), *own):
         manifests = [*root.glob(MANIFEST)] or sorted(root.glob(f"*/{MANIFEST}"))
         if not manifests:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from types import GenericAlias
 from typing import Any
 
 from conformance.files import read_toml
@@ -19,6 +20,7 @@ VERSION = re.compile(r"[0-9]+(\.[0-9]+)*([-+.]?[A-Za-z][A-Za-z0-9.]*)?")
 
 Settings = Mapping[str, Any]
 
+_TABLES = GenericAlias(list, (dict,))
 _VERSION_KEYS: dict[str, Any] = {
     "operations": list[str],
     "compiler": str,
@@ -26,13 +28,13 @@ _VERSION_KEYS: dict[str, Any] = {
     "tools": dict,
     "vars": dict,
     "env": dict,
-    "unsupported": list[dict],
-    "setup": list[dict],
-    "build": list[dict],
-    "errors": list[dict],
+    "unsupported": _TABLES,
+    "setup": _TABLES,
+    "build": _TABLES,
+    "errors": _TABLES,
     "run": list[str],
     "dialect": dict,
-    "losses": list[dict],
+    "losses": _TABLES,
 }
 _KEYS: dict[str, Any] = {
     "format": str,

@@ -27,7 +27,7 @@ class Source(NamedTuple):
 
 def read_sources(folder: Path, settings: Settings) -> dict[str, Source]:
     """The runner's own files and those that it includes, by their place in a build folder."""
-    sources = {}
+    sources: dict[str, Source] = {}
     for included in _matches(folder, settings, "include"):
         sources |= _read_files(included, included.parent)
     return sources | read_tree(folder)
@@ -43,7 +43,7 @@ def digest(sources: Mapping[str, Source]) -> dict[str, str]:
 
 def watched_digest(folder: Path, settings: Settings) -> dict[str, str]:
     """Of the project's files that the build reads where they lie."""
-    hashes = {}
+    hashes: dict[str, str] = {}
     for watched in _matches(folder, settings, "watch"):
         hashes |= digest(_read_files(watched, Path(watched.anchor)))
     return hashes

@@ -83,6 +83,7 @@ class Workshop:
 
 def _lines_that_matter(output: str) -> list[str]:
     """From the first error on; the end, if no line calls itself one."""
+    output = re.sub(r"error:\s*\n\s*", "error: ", output)  # flatc gives the cause on the next line.
     lines = [line[:_SHOWN_WIDTH] for line in output.splitlines() if line.strip()]
     lines = [line for line in lines if not re.search(r"\bwarning:", line, re.IGNORECASE)] or lines
     first = next((index for index, line in enumerate(lines) if _ERROR_LINE.search(line)), -_SHOWN_LINES)

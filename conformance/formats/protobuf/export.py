@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from google.protobuf.descriptor_pb2 import (
+    DESCRIPTOR,
     DescriptorProto,
     Edition,
     FieldDescriptorProto,
@@ -25,6 +26,7 @@ _WELL_KNOWN = {
     )
 }
 _OPTIONS = ("go_package", "java_package", "java_outer_classname", "java_multiple_files", "csharp_namespace")
+_DESCRIPTOR_TYPES = tuple(f".{message.full_name}" for message in DESCRIPTOR.message_types_by_name.values())
 
 Nested = tuple[list[str], DescriptorProto]
 
@@ -102,6 +104,7 @@ def _features(file: FileDescriptorProto, messages: list[DescriptorProto]) -> lis
         "required": any(field.label == FieldDescriptorProto.LABEL_REQUIRED for field in fields),
         "extensions": bool(extensions),
         "message-set": any(message.options.message_set_wire_format for message in messages),
+        "descriptor-fields": any(field.type_name.startswith(_DESCRIPTOR_TYPES) for field in fields),
         "lite": file.options.optimize_for == FileOptions.LITE_RUNTIME,
     }
     return [feature for feature, present in used.items() if present]
