@@ -1,0 +1,32 @@
+import os
+import platform
+import sys
+import tempfile
+from contextlib import chdir
+from pathlib import Path
+
+from benchmarks import compilers, features, google_runner, scale
+
+BENCHMARKS = {
+    "google": google_runner.measure,
+    "protoc": compilers.measure_protoc,
+    "flatc": compilers.measure_flatc,
+    "start": features.measure_start,
+    "pytest": features.measure_pytest,
+    "features": features.measure_features,
+    "types": scale.measure_types,
+    "goldens": scale.measure_goldens,
+    "files": scale.measure_files,
+    "memory": scale.measure_memory,
+    "failing": scale.measure_failing,
+}
+
+if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+    sys.exit(f"no benchmark {min(unknown)}; there are {', '.join(BENCHMARKS)}")
+print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+print("| job | measured | baseline | ratio |\n| --- | --- | --- | --- |")
+for name in sys.argv[1:] or BENCHMARKS:
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
+        Path(".git").mkdir()
+        for row in BENCHMARKS[name]():
+            print("|", " | ".join(row), "|", flush=True)
