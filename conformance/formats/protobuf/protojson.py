@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Callable
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from google.protobuf import json_format
@@ -11,6 +12,8 @@ from google.protobuf.message import DecodeError
 
 from conformance.formats.protobuf.shapes import Shape
 from conformance.model.errors import ConformanceError
+
+_LARGEST_FLOAT = (2 - 2.0**-23) * 2.0**127
 
 
 def write_json(shape: Shape, message: Any) -> str:
@@ -30,7 +33,15 @@ def read_json(shape: Shape, text: str | bytes, read_real: Callable[[str], float]
         )
         return json_format.ParseDict(tree, shape.message_class(), descriptor_pool=shape.shapes.pool)
     except (json_format.Error, TypeError, ValueError, OverflowError, RecursionError) as error:
+        # The package refuses the largest float's shortest decimal, since as a double it is a little larger.
+        if "Float value too" in str(error) and not isinstance(read_real, partial):
+            return read_json(shape, text, partial(_within_floats, read_real))
         raise ConformanceError(f"not ProtoJSON for {shape.name}: {str(error).splitlines()[0]}") from None
+
+
+def _within_floats(read_real: Callable[[str], float], digits: str) -> float:
+    real = read_real(digits)
+    return math.copysign(_LARGEST_FLOAT, real) if 0 < abs(real) - _LARGEST_FLOAT < 2.0**103 else real
 
 
 def towards_single(digits: str) -> float:

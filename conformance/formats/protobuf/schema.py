@@ -49,7 +49,7 @@ class ProtobufSchema:
         return value
 
     def show(self, type_name: str, value: Value) -> str:
-        return str(value.message)
+        return value.text
 
     def encode(self, type_name: str, value: Value, dialect: Dialect | None = None) -> bytes:
         if not dialect:

@@ -35,10 +35,11 @@ class Scrambler:
 
     def scramble(self, shape: Shape, data: bytes, turn: int) -> bytes | None:
         """Tries the ways from this turn's on, until one changes something."""
+        # The first turns fall on a sweep's first steps: the empty message, then the fullest ones.
         ways: list[Way] = [
-            *(self._lengthen_varints, self._shuffle, self._flip_packing, self._split_messages),
-            *(self._repeat_scalars, self._override_members, self._reverse_maps, self._write_defaults),
-            *(self._drop_entry_defaults, self._repeat_keys, self._split_runs, self._change_nans),
+            *(self._write_defaults, self._split_messages, self._reverse_maps, self._drop_entry_defaults),
+            *(self._repeat_scalars, self._flip_packing, self._split_runs, self._change_nans),
+            *(self._lengthen_varints, self._override_members, self._shuffle, self._repeat_keys),
         ]
         start, site = turn % len(ways), top(shape, data)
         for way in ways[start:] + ways[:start]:

@@ -25,6 +25,13 @@ class Value:
         self.has_unknown_fields = False
 
     @property
+    def text(self) -> str:
+        """Unknown fields are shown by their numbers, though no parser takes that back."""
+        if not self.has_unknown_fields:
+            return str(self.message)
+        return text_format.MessageToString(self.message, as_utf8=True, print_unknown_fields=True)
+
+    @property
     def has_nan(self) -> bool:
         return ": nan\n" in str(self.message)
 
