@@ -1,0 +1,50 @@
+"""A runner that hands back its input, unless the input names a way to misbehave."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+
+from protocol import serve
+
+
+def flood(descriptor):
+    while True:
+        os.write(descriptor, b"x" * 65536)
+
+
+def abort():
+    print("assertion failed: the planted one", file=sys.stderr, flush=True)
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def start_child():
+    return subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"]).pid
+
+
+FAULTS = {
+    b"exit": lambda: os._exit(3),
+    b"abort": abort,
+    b"hang": lambda: time.sleep(600),
+    b"print": lambda: os.write(1, b"debugging\n"),
+    b"huge length": lambda: os.write(1, b"\0\xff\xff\xff\xff"),
+    b"flood stdout": lambda: flood(1),
+    b"flood stderr": lambda: flood(2),
+    b"leave a child": lambda: (start_child(), os._exit(3)),
+}
+HARMLESS = {
+    b"chatter": lambda: os.write(2, b"x" * 200_000),
+    b"pids": lambda: f"{os.getpid()} {start_child()}",
+    b"refuse": lambda: int("refused"),
+    b"crash once": lambda: os.rmdir("fuse") or os._exit(3) if os.access("fuse", os.F_OK) else "",
+}
+
+
+def act(type_name, data, argument):
+    action = (FAULTS | HARMLESS).get(data)
+    return data + argument, str(action()) if action else type_name
+
+
+if __name__ == "__main__":
+    serve(str, {"roundtrip": act, "merge": act})

@@ -1,0 +1,95 @@
+import pickle
+from importlib import metadata
+
+import pytest
+
+from conformance.model.errors import ConformanceError
+from conformance.runtimes.catalog import copy_runner, list_runners, select_runners
+
+HEAD = 'format = "protobuf"\nrun = ["./run"]\n'
+VERSIONED = """
+dialect = { chance = ["map-order"], deterministic.chance = [] }
+losses = [{ cause = "negative-zero", kinds = ["float"], reason = "compares with 0" }]
+versions."3.10.0" = {}
+versions."3.9.1" = { dialect.oneofs = "last", losses = [{ cause = "field-dropped", reason = "old" }] }
+"""
+
+
+@pytest.fixture
+def select(tmp_path):
+    def select(label, toml):
+        folder = tmp_path / label.partition("@")[0]
+        folder.mkdir(exist_ok=True)
+        (folder / "runner.toml").write_text(HEAD + toml)
+        return select_runners([label], [tmp_path])[0]
+
+    return select
+
+
+def test_the_default_runners_are_the_installed_python_runtimes():
+    runners = {runner.name: runner for runner in select_runners(None)}
+    assert set(runners) == {"python-upb", "python-pure", "flatbuffers-python"}
+    assert runners["python-upb"].version == metadata.version("protobuf")
+    assert select_runners(["none"]) == []
+
+
+def test_all_runners_are_listed_and_can_travel_to_workers():
+    runners = select_runners(["all", "go"])
+    assert [runner.name for runner in runners] == [listing.name for listing in list_runners()]
+    assert set(pickle.loads(pickle.dumps(runners))) == set(runners)
+
+
+@pytest.mark.parametrize(
+    ("label", "version", "oneofs"),
+    [
+        ("go", "3.10.0", None),
+        ("go@3", "3.10.0", None),
+        ("go@3.9", "3.9.1", "last"),
+        ("go@3.9.5", "3.9.5", "last"),
+    ],
+)
+def test_a_version_of_a_runner_that_shadows_ours(select, label, version, oneofs):
+    runner = select(label, "any_version = true" + VERSIONED)
+    assert (runner.label, runner.version, runner.dialect("roundtrip").get("oneofs")) == (
+        label,
+        version,
+        oneofs,
+    )
+
+
+def test_dialects_and_losses_add_up(select):
+    runner = select("mine@3.9", VERSIONED)
+    assert runner.dialect("deterministic") == {"oneofs": "last", "chance": []}
+    assert runner.dialect("merge") == {"oneofs": "last", "chance": ["map-order"]}
+    asked = [("field-dropped", "map"), ("negative-zero", "float"), ("negative-zero", "double")]
+    assert [runner.reason(*each) for each in asked] == ["old", "compares with 0", ""]
+    assert select("mine", "").dialect("roundtrip") is None
+
+
+@pytest.mark.parametrize(
+    ("label", "toml", "message"),
+    [
+        ("mine", "operation = []", "did you mean 'operations'"),
+        ("mine", "operations = ['clon']", "did you mean 'clone'"),
+        ("mine", "versions.1.compilr = '35.1'", "did you mean 'compiler'"),
+        ("mine", "[[build]]\nrun = 'make all'", "run must be a list"),
+        ("mine", "[[errors]]\npattern = '('\nmessage = ''", "not a regular expression"),
+        ("mine@3.1", VERSIONED, r"lists 3\.9\.1, 3\.10\.0"),
+        ("mine@../x", "any_version = true", "not a version"),
+    ],
+)
+def test_mistakes_are_named(select, label, toml, message):
+    with pytest.raises(ConformanceError, match=message):
+        select(label, toml)
+
+
+def test_a_misspelt_runner_gets_a_suggestion():
+    with pytest.raises(ConformanceError, match="did you mean 'python-upb'"):
+        select_runners(["python-ubp"])
+
+
+def test_a_copy_overwrites_nothing(tmp_path):
+    (tmp_path / "runner.py").write_text("mine")
+    with pytest.raises(ConformanceError, match="already exists"):
+        copy_runner("python-upb", tmp_path)
+    assert (tmp_path / "runner.py").read_text() == "mine"
