@@ -3,7 +3,9 @@
 import os
 import sys
 import tempfile
-from collections.abc import Mapping
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,8 @@ from conformance.runtimes.sources import Source, digest, read_sources, read_tree
 from conformance.runtimes.steps import UnsupportedSchemaError, Workshop
 
 __all__ = ["BuildError", "Launch", "build"]
+
+_QUIET_SECONDS = 1
 
 
 class BuildError(ConformanceError):
@@ -74,14 +78,12 @@ class _Builder:
                 return {"skip": templates.render(rule["reason"], shop.variables)}
         self._set_up()
         # Builds take turns, since they may all write to one place in the shared folder, as Cargo's do.
-        with cache.lock(self.shared):
-            if steps := self.settings.get("build", ()):
-                cache.log.info("Building %s for this schema", self.title)
+        with cache.lock(self.shared), _announced_if_slow(f"Building {self.title} for this schema"):
             shop.lay_out(self.sources)
             for name, source in exported.items():
                 source.write(shop.folder / "schema" / name)
             try:
-                shop.perform(steps)
+                shop.perform(self.settings.get("build", ()))
             except UnsupportedSchemaError as error:
                 return {"skip": str(error)}
         return {
@@ -112,6 +114,17 @@ class _Builder:
             "jobs": os.cpu_count() or 1,
         }
         return Workshop(folder, self.settings, self.variables | variables | extra, self.path)
+
+
+@contextmanager
+def _announced_if_slow(message: str) -> Iterator[None]:
+    timer = threading.Timer(_QUIET_SECONDS, cache.log.info, [message])
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+        timer.join()
 
 
 def _variables(runner: Runner, source: Path, tools: Mapping[str, Path]) -> dict[str, Any]:

@@ -110,7 +110,8 @@ def copy_runner(name: str, target: Path, folders: Sequence[Path] = ()) -> None:
     """Starts a project's own runner from another. The copy stands alone, and is named after its folder."""
     import tomlkit
 
-    folder = _find(name, _runner_folders(folders))
+    # A project may already list the folder that this copy is to fill.
+    folder = _find(name, _runner_folders([root for root in folders if _manifests(root)]))
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise ConformanceError(f"{target}: already exists; name a new or empty folder")
     sources = read_sources(folder, read_manifest(folder))
@@ -126,11 +127,14 @@ def _runner_folders(own: Sequence[Path]) -> dict[str, Path]:
     """Each of `own` is a runner's folder, or holds such folders. A later name shadows an earlier one."""
     known: dict[str, Path] = {}
     for root in (bundled("runners"), *own):
-        manifests = [*root.glob(MANIFEST)] or sorted(root.glob(f"*/{MANIFEST}"))
-        if not manifests:
+        if not (manifests := _manifests(root)):
             raise ConformanceError(f"{root}: no {MANIFEST} in this folder or in those right below it")
         known |= {path.parent.resolve().name: path.parent.resolve() for path in manifests}
     return known
+
+
+def _manifests(root: Path) -> list[Path]:
+    return [*root.glob(MANIFEST)] or sorted(root.glob(f"*/{MANIFEST}"))
 
 
 def _find(name: str, known: Mapping[str, Path]) -> Path:

@@ -4,6 +4,7 @@ It is a process of its own because py-rattler's threads survive neither a fork n
 """
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -25,4 +26,6 @@ if __name__ == "__main__":
     try:
         asyncio.run(install(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))
     except Exception as error:  # Its exceptions have no common base.
-        sys.exit(str(error))
+        print(error, file=sys.stderr, flush=True)
+        os._exit(1)
+    os._exit(0)  # Its threads may still call into Python, and crash an interpreter that is shutting down.

@@ -1,7 +1,5 @@
 """Carries out a runner's setup or build in one folder, and says why it failed."""
 
-import errno
-import os
 import re
 import signal
 import textwrap
@@ -21,6 +19,13 @@ _LOG = "conformance-build.log"
 _SHOWN_LINES = 15
 _SHOWN_WIDTH = 240
 _ERROR_LINE = re.compile(r"\b(error|fatal|panic(ked)?)\b", re.IGNORECASE)
+_OUTSIDE_SIGNALS = (signal.SIGHUP, signal.SIGINT, signal.SIGKILL, signal.SIGTERM, signal.SIGXFSZ)
+_MACHINE_TROUBLE = re.compile(
+    "no space left|quota exceeded|file too large|size limit exceeded|too many open files"
+    "|out of memory|OutOfMemory|cannot allocate|memory exhausted|resource temporarily unavailable"
+    "|killed signal|signal: (9|killed)|SIGKILL",
+    re.IGNORECASE,
+)
 
 
 class UnsupportedSchemaError(ConformanceError):
@@ -65,15 +70,15 @@ class Workshop:
 
     def _failure(self, step: Settings, program: str, status: int, output: str) -> ConformanceError:
         lines = _lines_that_matter(output)
-        # A skip is remembered, so it must not come from a machine that is short of memory or disk.
-        if status != -signal.SIGKILL and os.strerror(errno.ENOSPC).lower() not in output.lower():
+        # A skip is remembered, so it must come from the schema and not from the state of the machine.
+        if lines and -status not in _OUTSIDE_SIGNALS and not _MACHINE_TROUBLE.search(output):
             for known in self.settings.get("errors", ()):
                 if match := re.search(known["pattern"], output, re.MULTILINE):
                     message = templates.render(known["message"], {**self.variables, "match": match})
                     return (UnsupportedSchemaError if known.get("skip") else ConformanceError)(message)
             if "skip" in step:
                 reason = templates.render(step["skip"], self.variables)
-                cause = lines[0].strip().replace(f"{self.folder}/", "") if lines else "no message"
+                cause = lines[0].strip().replace(f"{self.folder}/", "")
                 return UnsupportedSchemaError(f"{reason}: {cause}")
         shown = textwrap.indent("".join(f"{line}\n" for line in lines), "  ")
         return ConformanceError(
