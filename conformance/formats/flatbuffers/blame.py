@@ -7,12 +7,10 @@ from typing import Any
 from conformance.formats.flatbuffers.definitions import (
     OFFSET_SIZE,
     Field,
-    Record,
     Scalar,
-    Struct,
     Table,
     Union,
-    Vector,
+    element_of,
 )
 from conformance.formats.flatbuffers.reader import Reading
 from conformance.formats.flatbuffers.shrink import is_optional
@@ -25,18 +23,19 @@ ABSENT_OPTIONAL = "absent-optional"
 
 def culprit(reading: Reading) -> tuple[str, str, str]:
     """Cause, path and kind. A field that is simply there has no cause; nothing at all has no kind."""
-    # Another field may be needed to push this one off its alignment.
+    # Shrinking would have done away with these, and they can need other fields to come about.
     for path in unaligned_empty_vectors(reading):
         return UNALIGNED_EMPTY, path, "vector"
-    lone = set(lone_tags(reading))
+    for path in lone_tags(reading):
+        return LONE_TAG, path, "union"
     suspects = []
     for record, fields, table_path, depth in walk(reading.table, reading.value.fields):
-        for field in record.live_fields if isinstance(record, Table) else ():
+        if not isinstance(record, Table):
+            continue
+        for field in record.live_fields:
             path = join(table_path, field.name)
             if field.name in fields and _could_go(record, field, fields):
-                suspects.append(((depth, 2), ("", path, field.kind)))
-            elif path in lone:
-                suspects.append(((depth, 1), (LONE_TAG, path, "union")))
+                suspects.append(((depth, 1), ("", path, field.kind)))
             elif _is_absent_optional(field, fields):
                 suspects.append(((depth, 0), (ABSENT_OPTIONAL, path, field.kind)))
     # What lies above the deepest suspect is only the way to it.
@@ -44,10 +43,10 @@ def culprit(reading: Reading) -> tuple[str, str, str]:
 
 
 def unaligned_empty_vectors(reading: Reading) -> Iterator[str]:
-    """The paths of empty vectors that would be misaligned if they had elements."""
+    """The paths of empty vectors of scalars that would be misaligned if they had elements."""
     for path, part in reading.parts.items():
-        start = part.start + OFFSET_SIZE
-        if isinstance(part.type, Vector) and start == part.end and start % part.type.element.align:
+        start, element = part.start + OFFSET_SIZE, element_of(part.type)
+        if isinstance(element, Scalar) and start == part.end and start % element.align:
             yield path
 
 
@@ -69,7 +68,7 @@ def kind_at(reading: Reading, path: str) -> str:
     return field.kind if field else "buffer"
 
 
-def _could_go(table: Record, field: Field, fields: Fields) -> bool:
+def _could_go(table: Table, field: Field, fields: Fields) -> bool:
     value = fields[field.name]
     return not is_default(field, value) and (is_optional(table, field, fields) or _can_be_emptied(value))
 
@@ -82,23 +81,27 @@ def _is_absent_optional(field: Field, fields: Fields) -> bool:
     return isinstance(field.type, Scalar) and field.default is None and field.name not in fields
 
 
-def fill_optionals(table: Table, fields: Fields) -> None:
+def remove_like(table: Table, fields: Fields, cause: str, kind: str) -> None:
+    """Changes the value so that, at any depth, nothing can get this blame."""
     for record, its_fields, _, _ in walk(table, fields):
-        its_fields |= {
-            field.name: 1 for field in record.live_fields if _is_absent_optional(field, its_fields)
-        }
-
-
-def remove_kind(table: Table, fields: Fields, kind: str) -> None:
-    """Takes out the fields of this kind at any depth, or empties them where they are required."""
-    for record, its_fields, _, _ in walk(table, fields):
-        if isinstance(record, Struct):
+        if not isinstance(record, Table):
             continue
         for field in record.live_fields:
-            if field.kind != kind or field.name not in its_fields:
-                continue
-            owner = record.fields[field.id + 1] if field.is_tag else field
-            if not owner.required:
-                del its_fields[field.name]
-            elif not isinstance(field.type, Union) and _can_be_emptied(its_fields[field.name]):
-                its_fields[field.name] = empty(field.type)
+            value = its_fields.get(field.name)
+            if cause == ABSENT_OPTIONAL:
+                if _is_absent_optional(field, its_fields):
+                    its_fields[field.name] = 1
+            elif cause == UNALIGNED_EMPTY:
+                if isinstance(value, array) and not value and value.itemsize > OFFSET_SIZE:
+                    value.append(0)
+            elif field.kind == kind and value is not None:
+                _take_out(record, field, its_fields)
+
+
+def _take_out(table: Table, field: Field, fields: Fields) -> None:
+    """Where the field is required, it can only be emptied."""
+    owner = table.fields[field.id + 1] if field.is_tag else field
+    if not owner.required:
+        del fields[field.name]
+    elif not isinstance(field.type, Union) and _can_be_emptied(fields[field.name]):
+        fields[field.name] = empty(field.type)

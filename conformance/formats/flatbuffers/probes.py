@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from conformance.formats.flatbuffers import enum_names
 from conformance.formats.flatbuffers.blame import (
-    ABSENT_OPTIONAL,
     LONE_TAG,
-    UNALIGNED_EMPTY,
     culprit,
-    fill_optionals,
     kind_at,
-    remove_kind,
+    remove_like,
+    unaligned_empty_vectors,
 )
 from conformance.formats.flatbuffers.damage import damaged, is_disputed
 from conformance.formats.flatbuffers.defects import flatc_notes
@@ -43,7 +42,6 @@ ENUM_NAMES = Check("enum-names", "enum-names", every=2**30, first=1)
 """The argument of a case is its questions."""
 
 _OTHER_LAYOUTS = SCRAMBLED, NEWER_SCHEMA
-_ALIGNING = FAITHFUL._replace(empty_vectors_align=True)
 _INDEX = re.compile(r"(?<=\[)\d+")
 _DEPTHS = {3: MAX_DEPTH + 1, 5: MAX_DEPTH}
 """Which of a type's damaged cases are deep ones instead."""
@@ -154,22 +152,12 @@ class FlatBuffersProbes:
             yield from self._shorter(case)
         else:
             reading = self._reading(case)
-            table, value, trailing = reading.table, reading.value, reading.trailing
-            layout = _layout_check(case)
-            if layout in _OTHER_LAYOUTS and case.expected:
-                yield case.expected, case.argument  # The value may be to blame, and not its layout.
-            if len(trailing) > 1:
-                yield case.data[: -len(trailing)], case.argument
-                yield case.data[: -len(trailing)] + b"\xff", case.argument
-            if value.size_prefixed:
-                yield (
-                    _written(layout, table, Value(value.fields), case.argument) + trailing,
-                    case.argument,
-                )
-            for fields in simpler(table, value.fields):
-                data = _written(layout, table, Value(fields, value.size_prefixed), case.argument)
-                if data + trailing != case.data:  # A layout may store a default that was taken out.
-                    yield data + trailing, case.argument
+            unaligned = any(unaligned_empty_vectors(reading))
+            for data in _simpler_buffers(case, reading):
+                # Shrinking must not bring in what would then take the blame.
+                with suppress(MalformedError):
+                    if unaligned or not any(unaligned_empty_vectors(read(reading.table, data))):
+                        yield data, case.argument
 
     def _shorter(self, case: Case) -> Iterator[tuple[bytes, bytes]]:
         """Damage cannot be carried over to another value, but the buffer can be cut while its fault stays."""
@@ -204,13 +192,8 @@ class FlatBuffersProbes:
             return case.data, case.argument
         reading = self._reading(case)
         if cause == LONE_TAG:
-            return encode(reading.table, reading.value), case.argument
-        if cause == UNALIGNED_EMPTY:
-            return encode(reading.table, reading.value, _ALIGNING), case.argument
-        if cause == ABSENT_OPTIONAL:
-            fill_optionals(reading.table, reading.value.fields)
-        else:
-            remove_kind(reading.table, reading.value.fields, kind)
+            return encode(reading.table, reading.value), case.argument  # flatc does not store NONE.
+        remove_like(reading.table, reading.value.fields, cause, kind)
         value = Value(reading.value.fields, reading.value.size_prefixed and cause != "size-prefix")
         return _written(_layout_check(case), reading.table, value, case.argument), case.argument
 
@@ -235,6 +218,22 @@ def _framing(check: Check, argument: bytes) -> bool | None:
 
 def _is_prefixed(case: Case) -> bool:
     return bool(_framing(case.check, case.argument) if case.value is None else case.value.size_prefixed)
+
+
+def _simpler_buffers(case: Case, reading: Reading) -> Iterator[bytes]:
+    table, value, trailing = reading.table, reading.value, reading.trailing
+    layout = _layout_check(case)
+    if layout in _OTHER_LAYOUTS and case.expected:
+        yield case.expected  # The value may be to blame, and not its layout.
+    if len(trailing) > 1:
+        yield case.data[: -len(trailing)]
+        yield case.data[: -len(trailing)] + b"\xff"
+    if value.size_prefixed:
+        yield _written(layout, table, Value(value.fields), case.argument) + trailing
+    for fields in simpler(table, value.fields):
+        data = _written(layout, table, Value(fields, value.size_prefixed), case.argument) + trailing
+        if data != case.data:  # A layout may store a default that was taken out.
+            yield data
 
 
 def _layout_check(case: Case) -> Check:

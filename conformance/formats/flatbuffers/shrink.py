@@ -31,7 +31,7 @@ def simpler(record: Record, fields: Fields) -> Iterator[Fields]:
                     yield fields | change
 
 
-def is_optional(table: Record, field: Field, fields: Fields) -> bool:
+def is_optional(table: Table, field: Field, fields: Fields) -> bool:
     """A tag goes with its union, unless it stands alone."""
     return not field.required and not (field.is_tag and table.fields[field.id + 1].name in fields)
 
