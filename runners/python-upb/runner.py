@@ -7,7 +7,7 @@ import sys
 import warnings
 from functools import partial
 
-from google.protobuf import descriptor_pb2, descriptor_pool, json_format, message_factory
+from google.protobuf import descriptor_pb2, descriptor_pool, json_format, message_factory, symbol_database
 from google.protobuf.internal import api_implementation
 from protocol import serve
 
@@ -67,6 +67,7 @@ def load(path):
     for file in files:
         pool.AddSerializedFile(file.SerializeToString())
     message_factory.GetMessageClassesForFiles([file.name for file in files], pool)  # Registers extensions.
+    symbol_database.Default().pool = pool  # Where `==` looks for the type of an Any.
     return pool
 
 
