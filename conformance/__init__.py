@@ -2,17 +2,32 @@
 
 from typing import TYPE_CHECKING
 
-__all__ = ["ConformanceError", "Report", "Verdict", "check", "decode", "diff", "encode", "load_schema"]
+__all__ = [
+    "ConformanceError",
+    "Report",
+    "Verdict",
+    "canonical",
+    "check",
+    "decode",
+    "diff",
+    "encode",
+    "evolve",
+    "load_schema",
+]
 
 if TYPE_CHECKING:
+    from conformance.api.canonical import canonical
     from conformance.api.checking import check
+    from conformance.api.evolution import evolve
     from conformance.api.values import decode, diff, encode, load_schema
     from conformance.model.errors import ConformanceError
     from conformance.model.report import Report
     from conformance.model.verdicts import Verdict
 else:
     _HOMES = {
+        "canonical": "api.canonical",
         "check": "api.checking",
+        "evolve": "api.evolution",
         "ConformanceError": "model.errors",
         "Report": "model.report",
         "Verdict": "model.verdicts",

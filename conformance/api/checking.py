@@ -8,7 +8,7 @@ from conformance.engine.job import Job, load_suites
 from conformance.engine.run import Progress, run
 from conformance.files import bundled
 from conformance.model.errors import ConformanceError
-from conformance.model.report import Report
+from conformance.model.report import Problem, Report
 from conformance.runtimes.catalog import Runner, select_runners
 from conformance.runtimes.testee import testee_runner
 from conformance.suites.baseline import read_baseline
@@ -27,6 +27,7 @@ def check(
     runners: Sequence[str] | None = None,
     testees: Mapping[str, str] | None = None,
     checks: Sequence[str] = (),
+    rules: str | None = None,
     exact: bool = False,
     baseline: StrPath | None = None,
     accept: bool = False,
@@ -39,41 +40,91 @@ def check(
 ) -> Report:
     """Does what `conformance check` does. What is left out comes from the project's settings."""
     project = find_project()
+    job = settled_job(
+        project,
+        cases=cases,
+        seed=seed,
+        runners=runners,
+        testees=testees,
+        exact=exact,
+        baseline=baseline,
+        accept=accept,
+        shard=shard,
+        protoc=protoc,
+        flatc=flatc,
+        fingerprints=fingerprints,
+    )
+    if rules is not None:
+        from conformance.api.canonical import find_rules
+
+        checks = [*checks, find_rules(rules).name]
+    job.suites = load_suites(
+        choose_suites(project, targets, import_paths),
+        Compilers.of(project, protoc, flatc),
+        types,
+        [*map(Path, inputs)],
+        [*checks, *project.settings.get("checks", ())],
+    )
+    require_format(job, [*(runners or ()), *(testees or ())])
+    report = run(job, jobs, _baseline_file(project, baseline) if accept else None, progress)
+    held = [result for result in report.results if result.check == rules]
+    if rules and not shard and not any(result.cases for result in held):
+        reason = next((reason for result in held for reason in result.skips), "no runner got a case")
+        report.problems.append(Problem("", rules, f"nothing was checked: {reason}", fatal=True))
+    return report
+
+
+def settled_job(
+    project: Project,
+    *,
+    cases: int | None = None,
+    seed: int | None = None,
+    runners: Sequence[str] | None = None,
+    testees: Mapping[str, str] | None = None,
+    exact: bool = False,
+    baseline: StrPath | None = None,
+    accept: bool = False,
+    shard: tuple[int, int] | None = None,
+    protoc: str | None = None,
+    flatc: str | None = None,
+    fingerprints: bool = False,
+) -> Job:
+    """A job without suites. What is left out comes from the project's settings."""
     settings = project.settings
     cases = settings.get("cases") if cases is None else cases
     if cases is not None and cases < 0:
         raise ConformanceError(f"the number of cases cannot be {cases}")
     if shard and not 1 <= shard[0] <= shard[1]:
         raise ConformanceError(f"there is no shard {shard[0]}/{shard[1]}; shards count from 1")
-    baseline_file = Path(baseline) if baseline else project.baseline
+    baseline_file = _baseline_file(project, baseline)
     must_exist = (baseline or "baseline" in settings) and not accept
-    entries = read_baseline(baseline_file) if must_exist or baseline_file.exists() else []
     shipped = bundled("golden") / "baseline.toml"
-    commands = {**settings.get("testees", {}), **(testees or {})}
-    chosen = choose_runners(project, runners, commands)
-    compilers = Compilers.of(project, protoc, flatc)
-    suites = choose_suites(project, targets, import_paths)
-    job = Job(
-        suites=load_suites(
-            suites, compilers, types, [*map(Path, inputs)], [*checks, *settings.get("checks", ())]
-        ),
-        runners=chosen,
+    return Job(
+        suites=[],
+        runners=choose_runners(project, runners, {**settings.get("testees", {}), **(testees or {})}),
         cases=cases,
         seed=settings.get("seed", 0) if seed is None else seed,
         exact=exact or settings.get("exact", False),
         shard=shard,
         fingerprints=fingerprints,
-        baseline=entries,
+        baseline=read_baseline(baseline_file) if must_exist or baseline_file.exists() else [],
         shipped_baseline=[] if shipped == baseline_file.resolve() else read_baseline(shipped),
         replay_options={name: ["--testee", f"{name}={command}"] for name, command in (testees or {}).items()}
         | {name: [f"--{name}", choice] for name, choice in (("protoc", protoc), ("flatc", flatc)) if choice},
     )
-    asked = [runner for runner in chosen if runner.label in (*(runners or ()), *(testees or ()))]
+
+
+def _baseline_file(project: Project, given: StrPath | None) -> Path:
+    return Path(given) if given else project.baseline
+
+
+def require_format(job: Job, labels: Sequence[str]) -> None:
+    """Of the runners that were asked for by name, one at least must have something to do."""
+    asked = [runner for runner in job.runners if runner.label in labels]
     if asked and not any(runner in job.runners_of(suite) for suite in job.suites for runner in asked):
         raise ConformanceError(
             f"{asked[0].label} is a {asked[0].format} runtime, and no schema is of that format"
         )
-    return run(job, jobs, baseline_file if accept else None, progress)
 
 
 def choose_suites(

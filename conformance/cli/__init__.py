@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from conformance.cli import check, goldens, reports, runners, values
+from conformance.cli import canonical, check, evolve, goldens, reports, runners, values
 from conformance.model.errors import ConformanceError
 from conformance.reports.wording import printable
 
@@ -22,7 +22,7 @@ def conformance() -> None:
 
 
 for _command in (
-    *(check.check, check.replay, goldens.golden, goldens.init),
+    *(check.check, check.replay, goldens.golden, goldens.init, evolve.evolve, canonical.canonical),
     *(values.encode, values.decode, values.diff, reports.report, runners.runners),
 ):
     conformance.add_command(_command)

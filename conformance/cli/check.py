@@ -20,6 +20,9 @@ def _seed(_context: click.Context, _option: click.Parameter, given: str | None) 
     return None if given is None else int(given)
 
 
+seed = click.option("--seed", metavar="S|random", callback=_seed, help="Default: 0.")
+
+
 def _shard(_context: click.Context, _option: click.Parameter, given: str | None) -> tuple[int, int] | None:
     if given is None:
         return None
@@ -35,13 +38,14 @@ def _shard(_context: click.Context, _option: click.Parameter, given: str | None)
 @click.option(
     "--cases", metavar="N", type=int, help="Generated cases per type. Default: enough for every edge value."
 )
-@click.option("--seed", metavar="S|random", callback=_seed, help="Default: 0.")
+@seed
 @click.option(
     "--input", "inputs", metavar="FILE", multiple=True, help="A real file, or a folder of them. Repeatable."
 )
 @options.runners
 @options.testees
 @click.option("--check", "checks", metavar="NAME", multiple=True, help="Turn on an optional check: json.")
+@click.option("--rules", metavar=options.RULES, help="Also hold the runtimes to this canonical form.")
 @click.option("--exact", is_flag=True, help="Fail on any difference, even a harmless one.")
 @click.option("--baseline", metavar="FILE", help="The accepted findings. Default: conformance-baseline.toml.")
 @click.option("--accept", is_flag=True, help="Write today's failing findings to the baseline.")
@@ -60,7 +64,12 @@ def check(targets: tuple[str, ...], files: dict[str, Path], verbose: bool, **arg
 
     with ProgressLine() as progress:
         report = checking.check(*targets, fingerprints="json" in files, progress=progress, **arguments)
-    return publish(report, files, verbose)
+    status = publish(report, files, verbose)
+    if arguments["rules"]:
+        from conformance.reports.forms import show_writers
+
+        show_writers(arguments["rules"], report, options.console())
+    return status
 
 
 @click.command()

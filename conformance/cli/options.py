@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path)
+RULES = "adr-027|bazel|dag-pb"
 
 imports = click.option(
     "-I",

@@ -33,10 +33,10 @@ def report_files(command: Callable[..., int]) -> Callable[..., int]:
     return decorated
 
 
-def publish(report: "Report", files: dict[str, Path], verbose: bool) -> int:
+def publish(report: "Report", files: dict[str, Path], verbose: bool, apart: bool = False) -> int:
     from conformance.reports import json_file, terminal
 
-    terminal.show(report, options.console(), verbose)
+    terminal.show(report, options.console(), verbose, apart)
     for kind, path in files.items():
         render = json_file.dumps if kind == "json" else import_module(f"conformance.reports.{kind}").render
         options.emit(render(report).encode(), path)

@@ -1,8 +1,9 @@
 """Shrinks findings, and fills in what a reader needs to understand and replay them."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 from conformance.engine.job import Job, LoadedSuite
@@ -26,7 +27,16 @@ def smallest(suite: LoadedSuite, judge: Judge, finding: Finding) -> Finding:
     case = _case(suite, finding)
     if case.expected is not None and finding.verdict in (Verdict.REJECTED, Verdict.CRASHED):
         return finding
+    return shrunk(
+        suite,
+        partial(judge.examine, trace=False) if isinstance(judge, RunnerJudge) else judge.examine,
+        finding,
+    )
 
+
+def shrunk(
+    suite: LoadedSuite, examine: Callable[[Sequence[Case]], Sequence[Outcome | Skip]], finding: Finding
+) -> Finding:
     def shown_by(case: Case, outcome: Outcome | Skip) -> Finding | None:
         for difference in outcome.differences if isinstance(outcome, Outcome) else ():
             if (difference.verdict, difference.cause, difference.kind) == finding.key[2:]:
@@ -35,14 +45,12 @@ def smallest(suite: LoadedSuite, judge: Judge, finding: Finding) -> Finding:
         return None
 
     def test(cases: Sequence[Case]) -> list[Finding | None]:
-        outcomes = (
-            judge.examine(cases, trace=False) if isinstance(judge, RunnerJudge) else judge.examine(cases)
-        )
-        return list(map(shown_by, cases, outcomes))
+        return list(map(shown_by, cases, examine(cases)))
 
-    _, shrunk = shrink(suite.schema.probes, case, finding, test, singly=finding.verdict is Verdict.CRASHED)
-    shrunk.types, shrunk.goldens = finding.types, finding.goldens
-    return shrunk
+    case, singly = _case(suite, finding), finding.verdict is Verdict.CRASHED
+    _, least = shrink(suite.schema.probes, case, finding, test, singly)
+    least.types, least.goldens = finding.types, finding.goldens
+    return least
 
 
 def present(job: Job, suite: LoadedSuite, finding: Finding) -> Finding:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from conformance.engine import gate
 from conformance.engine.job import Job
@@ -29,7 +30,7 @@ def run(
     batches = plan(job, processes)
     stale: gate.Stale = set()
     with Pool(Worker(job), processes if len(batches) > 1 or len(job.runners) > 3 else 1) as pool:
-        launches = _build(job, pool, {batch.suite for batch in batches}, whole.problems)
+        launches = build_runners(job, pool, {batch.suite for batch in batches}, whole.problems)
 
         def parts() -> Iterator[Report]:
             done, total = 0, sum(batch.weight for batch in batches)
@@ -60,7 +61,9 @@ def _versions(job: Job) -> dict[str, str]:
     }
 
 
-def _build(job: Job, pool: Pool[Worker], suites: set[int], problems: list[Problem]) -> dict[int, Launches]:
+def build_runners(
+    job: Job, pool: Pool[Any], suites: set[int], problems: list[Problem]
+) -> dict[int, Launches]:
     tasks = [
         (index, runner.label) for index in sorted(suites) for runner in job.runners_of(job.suites[index])
     ]

@@ -50,7 +50,7 @@ class Crossing(Protocol):
         """Their types have a `name`."""
 
     def suspects(self, pair: Pair[Any]) -> Iterator[bytes]:
-        """Encodings of the pair's root with the values that its change puts at risk. A sweep may lack them."""
+        """Encodings of the pair's root with values that the change puts at risk. A sweep may lack them."""
 
     def lift(self, pair: Pair[Any], case: Case) -> bytes:
         """An encoding of the pair's root that holds this value of the pair's own type."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from conformance.model.cases import Answer, Case, Check, Refusal, Request, Skip
+from conformance.model.evolution import Crossing
 from conformance.model.verdicts import Difference, Span
 
 Dialect = Mapping[str, Any]
@@ -135,6 +136,9 @@ class Schema(Protocol):
 
     def fields_in(self, type_name: str, value: Any) -> Collection[str]:
         """The full names of the fields that a value sets, at any depth."""
+
+    def crossing(self, reader: Any, roots: Mapping[str, str], is_older: bool) -> Crossing:
+        """This version's data as `reader`, a schema of the same format, takes it. `roots` pairs types."""
 
     def export(self, folder: Path) -> Mapping[str, Any]:
         """Writes the schema for a runner's build, and returns plain data about it for build templates.

@@ -10,6 +10,7 @@ class Verdict(StrEnum):
 
     IDENTICAL = "identical"
     EQUIVALENT = "equivalent"
+    NONCANONICAL = "noncanonical"
     UNEXPLAINED = "unexplained"
     LENIENT = "lenient"
     REJECTED = "rejected"

@@ -36,7 +36,7 @@ def opening(label: str, data: bytes, width: int) -> Excerpt:
 def contrast(finding: Finding, width: int) -> Contrast:
     """The bytes worth showing of a finding, at most `width` of each encoding."""
     expected, actual = finding.expected, finding.actual
-    compared = finding.verdict not in _WITHOUT_TWO_SIDES
+    compared = finding.verdict not in _WITHOUT_TWO_SIDES and expected != actual
     given = {"input": finding.input} if not compared or finding.input != expected else {}
     if finding.argument:
         given = {"input": finding.input, "argument": finding.argument}
@@ -44,7 +44,7 @@ def contrast(finding: Finding, width: int) -> Contrast:
     if not compared:
         return Contrast(inputs, [], None)
     offset = _common_prefix(expected, actual)
-    start = 0 if max(len(expected), len(actual)) <= width or expected == actual else max(0, offset - _LEAD)
+    start = 0 if max(len(expected), len(actual)) <= width else max(0, offset - _LEAD)
     # Looking past the window keeps its last bytes from being marked only because they were shifted.
     ahead = slice(offset, offset + 2 * width)
     marks = _differing(expected[ahead], actual[ahead])
@@ -54,7 +54,7 @@ def contrast(finding: Finding, width: int) -> Contrast:
         )
         for label, data, own in zip(("expected", "actual"), (expected, actual), marks, strict=True)
     ]
-    return Contrast(inputs, sides, None if expected == actual else offset)
+    return Contrast(inputs, sides, offset)
 
 
 def _common_prefix(first: bytes, second: bytes) -> int:

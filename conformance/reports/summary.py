@@ -118,7 +118,8 @@ def _notes(report: Report) -> Section:
     for (suite, text), count in sorted(report.notes.items()):
         suites[text][suite] = count
     rows: list[tuple[str, ...]] = [
-        (counted(counts.total(), "case"), f"{listed(counts)}: {text}") for text, counts in suites.items()
+        (counted(counts.total(), "case") if counts.total() else "", f"{listed(counts)}: {text}")
+        for text, counts in suites.items()
     ]
     return Section("Notes", ("Count", "Note"), rows)
 

@@ -35,13 +35,15 @@ _SPAN_BYTES_PER_LINE = 12
 _MOST_SPAN_BYTES = 4 * _SPAN_BYTES_PER_LINE
 
 
-def show(report: Report, console: Console, verbose: bool = False) -> None:
-    """`verbose` folds nothing: every finding is shown in full, also those that pass."""
+def show(report: Report, console: Console, verbose: bool = False, apart: bool = False) -> None:
+    """`verbose` folds nothing: every finding is shown in full. With `apart`, every failing one is."""
     blocks = [_matrix_lines(report, matrix, console.width) for matrix in overview(report)]
     blocks += [_section_lines(section) for section in summary.sections(report, brief=not verbose)]
     if verbose:
         for finding in sorted(report.findings, key=report.fails):
             blocks.append(finding_lines(finding, style="red" if report.fails(finding) else "yellow"))
+    elif apart:
+        blocks += map(finding_lines, report.failures)
     else:
         blocks += [finding_lines(first, rest) for first, *rest in summary.by_cause(report.failures)]
     ending = [Text(printable(summary.versions(report)), "dim")] if report.versions else []

@@ -39,10 +39,11 @@ class FlatBuffersCrossing:
         self.pairs: Sequence[Pair[Record]] = pair_up(roots.items(), self._children)
 
     def _children(self, written: Record, read: Record) -> Iterator[tuple[Record, Record, tuple[Field, int]]]:
-        for field, other in self._pairing[written, read].partners.values():
+        match = self._pairing[written, read]
+        for field, other in match.partners.values():
             theirs = records_in(other)
             for tag, record in records_in(field).items():
-                if type(record) is type(theirs.get(tag)):
+                if type(record) is type(theirs.get(tag)) and tag not in match.enums.get(field.tag, ()):
                     yield record, theirs[tag], (field, tag)
 
     def suspects(self, pair: Pair[Record]) -> Iterator[bytes]:

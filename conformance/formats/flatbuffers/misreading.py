@@ -13,6 +13,7 @@ from conformance.formats.flatbuffers.definitions import (
     String,
     Table,
     Type,
+    Union,
     Vector,
     element_of,
     kind_of,
@@ -108,9 +109,7 @@ class Misreading:
     ) -> None:
         meant, taken = first.get(field.name, field.default), second.get(other.name, other.default)
         ours, theirs = member_type(field, first), member_type(other, second)
-        if field.tag and other.tag and theirs is None:
-            return  # A member that the reader does not know: its tag tells whether that does harm.
-        if field.name not in first and (other.required or (meant is None and not taken and other.is_tag)):
+        if field.name not in first and type(field.type) is not type(other.type):
             return
         if isinstance(ours, Vector | Array) and isinstance(theirs, Vector | Array) and meant and taken:
             if len(meant) != len(taken):
@@ -123,21 +122,21 @@ class Misreading:
             ]
         else:
             items = [(ours, theirs, meant, taken, path)]
-        for ours, theirs, meant, taken, here in items:
-            if theirs is None and field.tag and other.tag:
+        for at, (ours, theirs, meant, taken, here) in enumerate(items):
+            if field.tag and other.tag and _is_stranger(match, field, other, first, at):
                 continue
-            if not self._is_same(ours, theirs, meant, taken, here):
+            if field.name in match.enums and isinstance(meant, int) and meant in match.enums[field.name]:
+                self.differences.append(match.enums[field.name][meant]._replace(path=here))
+            elif (
+                field.is_tag and isinstance(theirs, Scalar) and theirs.enum and meant not in theirs.enum.names
+            ):
+                continue
+            elif not self._is_same(ours, theirs, meant, taken, here):
                 detail = f"{_brief(ours, meant)} is read as {_brief(theirs, taken)}"
                 if field.name in first:
                     self._loss("value-changed", here, _kind(owner, field, other), detail)
                 else:
                     self._loss("default-changed", here, _kind(owner, field, other), f"left out, {detail}")
-            elif field.name in match.enums:
-                self._enum(match.enums[field.name], meant, here)
-
-    def _enum(self, changes: dict[int, Difference], number: Any, path: str) -> None:
-        if isinstance(number, int) and number in changes:
-            self.differences.append(changes[number]._replace(path=path))
 
     def _is_same(self, ours: Type | None, theirs: Type | None, meant: Any, taken: Any, path: str) -> bool:
         """Tables and structs pass, and what differs inside them is blamed on their own fields."""
@@ -155,11 +154,18 @@ class Misreading:
         if isinstance(ours, Vector) and isinstance(theirs, Vector):
             return len(meant) == len(taken)
         if isinstance(theirs, String) and not isinstance(ours, String) and not taken.isascii():
-            return _octets(meant) == taken.encode(errors="ignore")
+            return _octets(meant) == str.encode(taken, errors="ignore")
         return _octets(meant) is not None and _octets(meant) == _octets(taken)
 
     def _loss(self, cause: str, path: str, kind: str, detail: str) -> None:
         self.differences.append(Difference(Verdict.LOSSY, cause, path, kind, detail))
+
+
+def _is_stranger(match: Match, field: Field, other: Field, fields: Fields, index: int) -> bool:
+    """Whether the reader lacks this union member, or numbers it otherwise. Its tag is judged instead."""
+    tags, union = fields.get(field.tag, 0), element_of(other.type)
+    tag = tags if isinstance(tags, int) else tags[index] if tags else 0
+    return isinstance(union, Union) and (tag not in union.members or tag in match.enums.get(field.tag, ()))
 
 
 def _octets(value: Any) -> bytes | None:

@@ -38,10 +38,11 @@ class Pairing(dict[tuple[Record, Record], Match]):
             for field in written.live_fields
             if not field.is_tag and (loss := self._loss(written, read, field))
         }
+        gone = {name for each in lost for name in (each, written.by_name[each].tag)}
         partners = {
             field.name: (field, slots[field.id])
             for field in written.live_fields
-            if field.id in slots and field.name not in lost
+            if field.id in slots and field.name not in gone
         }
         enums = {
             name: changes

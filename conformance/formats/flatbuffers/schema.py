@@ -4,7 +4,8 @@ import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from random import Random
+from typing import Any, Self
 
 from conformance.formats.flatbuffers.annotate import annotate
 from conformance.formats.flatbuffers.definitions import Definitions, Scalar, Table, element_of
@@ -22,6 +23,7 @@ from conformance.formats.flatbuffers.sweep import Sweep
 from conformance.formats.flatbuffers.values import Nested, Value, walk
 from conformance.model.cases import Refusal, Skip
 from conformance.model.errors import ConformanceError, suggestion
+from conformance.model.evolution import Crossing
 from conformance.model.format import Choices, Compiler, Dialect
 from conformance.model.verdicts import Difference, Span
 
@@ -124,6 +126,14 @@ class FlatBuffersSchema:
                         f"{union.name}.{union.names[tag]}" for tag in numbers if tag and tag in union.names
                     )
         return names
+
+    def crossing(self, reader: Self, roots: Mapping[str, str], is_older: bool) -> Crossing:
+        from conformance.formats.flatbuffers.evolution import FlatBuffersCrossing
+
+        tables = {self._table(ours): reader._table(theirs) for ours, theirs in roots.items()}
+        return FlatBuffersCrossing(
+            lambda table: self._generator.fields(table, Random(0), 0), tables, is_older
+        )
 
     def export(self, folder: Path) -> Mapping[str, Any]:
         from conformance.formats.flatbuffers.export import export

@@ -35,7 +35,7 @@ _NEVER_WRITTEN = {"overlong-varint", "duplicate-field", "split-message"}
 
 
 class ProtobufProbes:
-    checks = (
+    checks: Sequence[Check] = (
         *(UNKNOWN_FIELDS, UNKNOWN_ENUMS, WRONG_WIRE_TYPE, SCRAMBLED, MALFORMED),
         *(DETERMINISTIC, MERGE, CLONE, SIZE, TO_JSON, FROM_JSON),
     )

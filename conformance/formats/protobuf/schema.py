@@ -3,20 +3,21 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from conformance.formats.protobuf.annotate import annotate
+from conformance.formats.protobuf.canonical_probes import CanonicalProbes
 from conformance.formats.protobuf.dialect import PROTOC, Layout, View
 from conformance.formats.protobuf.diff import diff
 from conformance.formats.protobuf.export import export
 from conformance.formats.protobuf.generation import Generator
 from conformance.formats.protobuf.loading import Descriptors
-from conformance.formats.protobuf.probes import ProtobufProbes
 from conformance.formats.protobuf.protojson import read_json
 from conformance.formats.protobuf.reference import Encoded, Reference
 from conformance.formats.protobuf.sweep import Sweep
 from conformance.formats.protobuf.values import Value, generated_value, read_message, read_text, read_value
 from conformance.formats.protobuf.writing import Writer
+from conformance.model.evolution import Crossing
 from conformance.model.format import Choices, Compiler, Dialect
 from conformance.model.verdicts import Difference, Span
 
@@ -33,7 +34,7 @@ class ProtobufSchema:
         self._dialects: dict[str, tuple[View, Writer]] = {}
         self._generator = Generator(lambda: (self.shapes[name] for name in self.types))
         self._reference = Reference(self.files)
-        self.probes = ProtobufProbes(self.shapes, self._generator, self._writer)
+        self.probes = CanonicalProbes(self.shapes, self._generator, self._writer)
 
     @cached_property
     def all_types(self) -> Sequence[str]:
@@ -109,6 +110,12 @@ class ProtobufSchema:
                 elif inner.fields_by_number[2].message_type:
                     pending += content.values()
         return found
+
+    def crossing(self, reader: Self, roots: Mapping[str, str], is_older: bool) -> Crossing:
+        from conformance.formats.protobuf.evolution import ProtobufCrossing
+
+        shapes = {self.shapes[ours]: reader.shapes[theirs] for ours, theirs in roots.items()}
+        return ProtobufCrossing(self._generator, shapes, is_older)
 
     def export(self, folder: Path) -> Mapping[str, Any]:
         return export(self.files, folder)

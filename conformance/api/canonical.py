@@ -1,0 +1,26 @@
+"""`canonical`: whether one encoding is safe to hash or sign."""
+
+from conformance.formats.protobuf.canonical import Canonical
+from conformance.formats.protobuf.canonical_rules import RULES, Rules
+from conformance.formats.protobuf.schema import ProtobufSchema
+from conformance.model.errors import ConformanceError, suggestion
+from conformance.model.format import Schema
+from conformance.suites.schemas import find_type
+
+
+def canonical(schema: Schema, data: bytes, rules: str, type: str | None = None) -> Canonical:
+    """The `rules` that the bytes break, and their canonical form. Raises MalformedError."""
+    find_rules(rules)
+    if not isinstance(schema, ProtobufSchema):
+        raise ConformanceError(f"{rules} is a form of protobuf, and the schema is {schema.format}")
+    form, shape = schema.probes.forms[rules], schema.shapes[find_type(schema, type, "the schema")]
+    if obstacle := form.obstacle(shape):
+        raise ConformanceError(f"{shape.name}: {obstacle}")
+    return form.examine(shape, data)
+
+
+def find_rules(name: str) -> Rules:
+    if name not in RULES:
+        hint = suggestion(name, RULES) or f"; there are {', '.join(RULES)}"
+        raise ConformanceError(f"no rules {name!r}{hint}")
+    return RULES[name]

@@ -1,0 +1,58 @@
+"""`conformance evolve`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from conformance.cli import options
+from conformance.cli.check import seed
+from conformance.cli.progress import ProgressLine
+from conformance.cli.reports import publish, report_files
+
+
+def _imports_of(side: str) -> Callable[[options.F], options.F]:
+    return click.option(
+        f"--{side}-imports",
+        f"{side}_import_paths",
+        metavar="DIR",
+        type=options.PATH,
+        multiple=True,
+        help=f"Like -I, for {side.upper()} alone.",
+    )
+
+
+@click.command()
+@click.argument("old")
+@click.argument("new")
+@options.imports
+@_imports_of("old")
+@_imports_of("new")
+@click.option(
+    "--type",
+    "types",
+    metavar="NAME|OLD=NEW",
+    multiple=True,
+    help="A root type, or a renamed one. Repeatable. Default: all that keep their names.",
+)
+@click.option("--runners", metavar="A,B|all", default="none", help="Runtimes that read the data too.")
+@click.option(
+    "--cases", metavar="N", type=click.IntRange(0), help="Per type, if more than its edge values take."
+)
+@seed
+@options.compilers
+@report_files
+@options.verbose
+def evolve(old: str, new: str, runners: str, files: dict[str, Path], verbose: bool, **arguments: Any) -> int:
+    """Check that two versions of a schema can be deployed side by side.
+
+    Each version writes values, and the other reads them. OLD and NEW are schemas, folders of them, suites,
+    or the built-in tensorflow-1.15.3 and tensorflow-2.3.0.
+    """
+    from conformance.api import evolution
+
+    names = [name.strip() for name in runners.split(",")]
+    with ProgressLine() as progress:
+        report = evolution.evolve(old, new, runners=names, progress=progress, **arguments)
+    return publish(report, files, verbose, apart=True)
