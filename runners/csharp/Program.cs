@@ -42,8 +42,8 @@ internal static class Program
     private static readonly JsonFormatter Formatter = new(JsonFormatter.Settings.Default.WithTypeRegistry(Types));
     private static readonly JsonParser JsonReader = new(JsonParser.Settings.Default.WithTypeRegistry(Types));
 
-    private static IEnumerable<FieldDescriptor> ExtensionsIn(ExtensionCollection own, IList<MessageDescriptor> nested) =>
-        own.UnorderedExtensions.Concat(nested.SelectMany(type => ExtensionsIn(type.Extensions, type.NestedTypes)));
+    private static IEnumerable<FieldDescriptor> ExtensionsIn(ExtensionCollection own, IList<MessageDescriptor> types) =>
+        own.UnorderedExtensions.Concat(types.SelectMany(type => ExtensionsIn(type.Extensions, type.NestedTypes)));
 
     private static Handler HandlerOf<T>(MessageDescriptor type) where T : IMessage<T>, new()
     {

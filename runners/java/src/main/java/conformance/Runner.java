@@ -12,7 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** Speaks the runner protocol on protobuf-java. The argument is a list of generated outer classes. */
+/** Speaks the runner protocol on protobuf-java. The argument is a file of outer class names. */
 public final class Runner {
   private final Schema schema;
 
