@@ -140,3 +140,45 @@ def test_without_takes_out_one_kind_everywhere(features):
         "entries": [{"name": "", "count": 1}],
         "ranks": [{"rank": 1}],
     }
+
+
+@pytest.mark.parametrize(
+    ("name", "json", "check", "blame"),
+    [
+        ("Vectors", "{ints:[],longs:[]}", "create", ("unaligned-empty-vector", "longs", "vector")),
+        ("Unions", "{}", "scrambled", ("lone-union-tag", "first", "union")),
+        ("Optionals", "{}", "create", ("absent-optional", "flag", "optional scalar")),
+    ],
+)
+def test_what_is_not_a_field_can_be_blamed_and_taken_out(features, name, json, check, blame):
+    case = derive(features, check, from_json(features, f"features.{name}", json))
+    assert features.probes.blame(case) == blame
+    rest = features.probes.case(case.check, case.type, "", *features.probes.without(case, blame[0], blame[2]))
+    assert features.probes.blame(rest)[0] == "value"
+
+
+def test_an_empty_nested_buffer_in_an_answer_hides_no_other_loss(features):
+    case = from_json(features, "features.Envelope", '{note:"\\ufeffa"}')
+    output = features.encode(case.type, case.value, {"fill_absent": ["bytes"], "text": "without-bom"})
+    assert {
+        (found.cause, found.kind) for found in compare(features, case, output) if found.verdict.fails()
+    } == {
+        ("empty-added", "nested buffer"),
+        ("bom-dropped", "string"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "cause"),
+    [
+        ("a\\u0000b", "a", "cut-at-nul"),
+        ("\\ufeffa", "a", "bom-dropped"),
+        ("a\\u0000b", "", "value-changed"),
+        ("\\ufeffa", "b", "value-changed"),
+    ],
+)
+def test_a_known_change_of_a_string_stands_for_no_other(features, before, after, cause):
+    case, answer = (
+        from_json(features, "features.Strings", f'{{first:"{text}"}}') for text in (before, after)
+    )
+    assert [found.cause for found in compare(features, case, answer.data) if found.verdict.fails()] == [cause]

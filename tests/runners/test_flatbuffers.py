@@ -1,0 +1,118 @@
+"""Every FlatBuffers runtime against its dialect, its known losses and our verifier."""
+
+from random import Random
+
+import pytest
+
+import conformance
+from conformance.files import bundled
+from conformance.formats.flatbuffers import FORMAT
+from conformance.formats.flatbuffers.damage import damaged
+from conformance.formats.flatbuffers.probes import DAMAGED
+from conformance.formats.flatbuffers.reader import read
+from conformance.model.cases import Status
+from conformance.runtimes.build import build
+from conformance.runtimes.catalog import select_runners
+from conformance.runtimes.compilers import find_compiler
+from conformance.runtimes.process import connect
+
+pytestmark = [pytest.mark.toolchains, pytest.mark.usefixtures("project")]
+
+SUITES = ["tflite_gpu", *(f"flatbuffers_{part}" for part in ("features", "arrays", "advanced", "defaults"))]
+CAUSES = {
+    "flatbuffers-python": {"misaligned", "value"},
+    "flatbuffers-cpp": {"misaligned", "empty-dropped", "cut-at-nul"},
+    "flatbuffers-go": {"misaligned", "empty-dropped", "empty-added"},
+    "flatbuffers-ts": {"misaligned", "empty-added", "bom-dropped"},
+    "flatbuffers-java": {
+        *("misaligned", "empty-added", "zero-dropped"),
+        *("absent-optional", "malformed-output", "value"),
+    },
+    "flatbuffers-rust": {
+        *("misaligned", "unaligned-empty-vector", "lone-union-tag"),
+        *("zero-offset", "misaligned-struct", "bad-nested-buffer", "long-size-prefix"),
+    },
+}
+RARE = {"unknown-member-offset"}
+OLDER = {
+    "flatbuffers-python@2.0.7": {"misaligned"},
+    "flatbuffers-python@23.5.26": {"misaligned"},
+    "flatbuffers-python@25.9.23": {"misaligned"},
+    "flatbuffers-python@25.12.19": {"misaligned"},
+    "flatbuffers-cpp@24.3.25": CAUSES["flatbuffers-cpp"],
+    "flatbuffers-ts@23.5.26": CAUSES["flatbuffers-ts"] | {"zero-dropped"},
+}
+
+
+def causes(report):
+    """Of the failing findings, which must all be known losses."""
+    assert not report.problems
+    failing = [finding for finding in report.findings if finding.verdict.fails()]
+    assert [finding for finding in failing if not finding.reason] == []
+    return {finding.cause for finding in failing}
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+@pytest.mark.parametrize("runner", CAUSES)
+def test_only_the_known_losses_happen(runner, seed):
+    report = conformance.check(*SUITES, runners=[runner], cases=150, seed=seed)
+    assert causes(report) - RARE == CAUSES[runner]
+
+
+@pytest.mark.parametrize("runner", OLDER)
+def test_older_versions(runner):
+    assert causes(conformance.check("flatbuffers_features", runners=[runner], cases=60)) == OLDER[runner]
+
+
+def test_rarer_shapes_are_predicted_too(project):
+    many = " ".join(f"f{number}:{('byte', 'long')[number % 2]};" for number in range(127))
+    schema = project(
+        "rare.fbs",
+        f"""namespace one; struct P {{ x:long; }} table lower {{ p:P; next:two.Many; }}
+        table Aligned {{ names:[string] (force_align:16); points:[P] (force_align:32); }}
+        namespace two; table Many {{ {many} }} table Back {{ first:one.Aligned; }}""",
+    )
+    report = conformance.check(schema, runners=list(CAUSES), cases=60)
+    causes(report)
+    assert {each.runner for each in report.results if each.cases} == {"flatc", *CAUSES}
+    assert {each.runner for each in report.findings if each.cause == "misaligned"} == set(CAUSES)
+
+
+@pytest.mark.parametrize(("schema", "pattern"), [("monster", "*.mon"), ("tflite", "*.tflite")])
+def test_real_files_go_through_every_runner(corpus, schema, pattern):
+    folder = corpus / "real/flatbuffers"
+    files = sorted(folder.glob(pattern))
+    report = conformance.check(folder / f"{schema}.bfbs", inputs=files, runners=list(CAUSES), cases=0)
+    causes(report)
+    checked = {each.runner: each.cases for each in report.results if each.check == "input"}
+    assert [checked[runner] for runner in CAUSES] == [len(files)] * len(CAUSES)
+
+
+@pytest.mark.parametrize(
+    ("path", "count"),
+    [
+        ("flatbuffers_features/features.fbs", 30_000),
+        ("flatbuffers_advanced/advanced.fbs", 10_000),
+        ("tflite_gpu/tflite_gpu.fbs", 10_000),
+    ],
+)
+def test_our_verifier_agrees_with_the_cpp_one(path, count):
+    """Also on the buffers that `check` leaves out because stricter verifiers refuse them."""
+    schema = FORMAT.load([bundled("golden") / path], [], lambda: find_compiler("flatc"))
+    choices, cases = Random(0), []
+    for index in range(count):
+        name = choices.choice(schema.types)
+        value = schema.generate(name, choices)
+        reading = read(schema.definitions.tables[name], schema.encode(name, value))
+        data = damaged(reading, index, choices)
+        cases.append(schema.probes.case(DAMAGED, name, "", data, bytes([value.size_prefixed])))
+    cases.sort(key=lambda case: case.type)
+    connection = connect(build(*select_runners(["flatbuffers-cpp"]), schema))
+    try:
+        answers = connection.exchange([schema.probes.request(case) for case in cases])
+    finally:
+        connection.close()
+    ours = [Status.REFUSED if case.value is None else Status.OK for case in cases]
+    assert count / 10 < ours.count(Status.OK) < count / 2
+    pairs = zip(cases, ours, answers, strict=True)
+    assert [(case.type, case.data.hex()) for case, status, answer in pairs if answer.status != status] == []
