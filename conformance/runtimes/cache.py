@@ -31,11 +31,10 @@ def once(folder: Path, make: Callable[[], object]) -> Any:
     Toolchains remember where they were put, so the folder is filled in place. The receipt is written last,
     and a folder without one is the debris of an attempt that failed.
     """
-    receipt = folder / _RECEIPT
     try:
-        if not receipt.exists():
+        if not _is_filled(folder):
             _fill(folder, make)
-        return json.loads(receipt.read_bytes())
+        return json.loads((folder / _RECEIPT).read_bytes())
     except OSError as error:
         raise ConformanceError(
             f"{error.filename or folder}: {error.strerror}; CONFORMANCE_CACHE can name another cache folder"
@@ -50,9 +49,15 @@ def lock(folder: Path) -> AbstractContextManager[object]:
     return FileLock(f"{folder}.lock")
 
 
+def _is_filled(folder: Path) -> bool:
+    """A power cut can leave a receipt that is empty."""
+    receipt = folder / _RECEIPT
+    return receipt.exists() and receipt.stat().st_size > 0
+
+
 def _fill(folder: Path, make: Callable[[], object]) -> None:
     with lock(folder):
-        if not (folder / _RECEIPT).exists():
+        if not _is_filled(folder):
             if folder.exists():
                 shutil.rmtree(folder)
             folder.mkdir()

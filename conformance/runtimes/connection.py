@@ -19,6 +19,7 @@ _BYTES_PER_BASE = 1 << 20
 _BATCH_CASES = 256
 _CRASHES_IN_A_ROW = 4
 _CRASHES_IN_ALL = 32
+_HOPELESS_TASKS = 8
 
 
 class Connection(ABC):
@@ -32,6 +33,9 @@ class Connection(ABC):
         self._has_answered = False
         self._has_hung = False
         self._streak = 0
+        self._in_lockstep = False
+        self._first_crashes: dict[tuple[str, str], str] = {}
+        """Until there is an answer: what happened to each operation and type."""
 
     @abstractmethod
     def greet(self, channel: Channel) -> None:
@@ -62,7 +66,10 @@ class Connection(ABC):
 
     def ask(self, requests: Sequence[Request]) -> list[Answer]:
         """Answers requests of one operation and type."""
-        if self._streak or len(requests) == 1:
+        if not self._has_answered and len(self._first_crashes) >= _HOPELESS_TASKS:
+            note = next(iter(self._first_crashes.values()))
+            raise ConformanceError(f"{self.launch.label} crashes on every case: {note}")
+        if self._streak or self._in_lockstep or len(requests) == 1:
             return self._ask_singly(requests)
         answers: list[Answer] = []
         channel = self.start()
@@ -73,9 +80,14 @@ class Connection(ABC):
             suspect = min(len(answers), len(requests) - 1)
             crash = self._crash(channel, fault)
             answers = self._ask_singly(requests)
-            explained = any(answer.status is Status.CRASHED for answer in answers)
+            if any(answer.status is Status.CRASHED for answer in answers):
+                return answers
+            if self.launch.testee:
+                self._in_lockstep = (
+                    True  # Google's runner waits for each answer, and a testee may count on it.
+                )
             # Limits on time and standard error hold for one case: a whole batch may well exceed them.
-            if not explained and fault.misstep in (Misstep.DIED, Misstep.NONSENSE):
+            elif fault.misstep in (Misstep.DIED, Misstep.NONSENSE):
                 answers[suspect] = crash._replace(
                     note=f"near this case, but not on a second try, {crash.note}"
                 )
@@ -151,7 +163,10 @@ class Connection(ABC):
             self._pipeline(channel, [request], answers)
         except Fault as fault:
             self._has_hung |= fault.misstep is Misstep.HUNG
-            return self._crash(channel, fault), fault.misstep
+            crash = self._crash(channel, fault)
+            if not self._has_answered:
+                self._first_crashes.setdefault(request[:2], crash.note)
+            return crash, fault.misstep
         return answers[0], None
 
     def _crash(self, channel: Channel, fault: Fault) -> Answer:

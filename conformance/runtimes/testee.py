@@ -147,6 +147,6 @@ def _read_response(message: bytes) -> Answer | None:
         return None
     start = next((index for index, byte in enumerate(message[1:6], 2) if byte < 0x80), 0)
     body = message[start:]
-    if _field(message[0] >> 3, body) != message:
+    if not start or len(body) != sum((byte & 0x7F) << 7 * at for at, byte in enumerate(message[1:start])):
         return None
     return Answer(status, body) if status is Status.OK else Answer(status, note=body.decode(errors="replace"))

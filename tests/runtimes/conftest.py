@@ -1,3 +1,6 @@
+import subprocess
+import time
+
 import pytest
 
 from conformance.formats.protobuf import FORMAT
@@ -21,3 +24,18 @@ def empty_cache(load, tmp_path, monkeypatch):
     """Comes after `load`, which so keeps the compiler of the usual cache."""
     monkeypatch.setenv("CONFORMANCE_CACHE", str(tmp_path / "cache"))
     return tmp_path / "cache"
+
+
+@pytest.fixture
+def ends():
+    """Gives a function that waits for a process to end, and says whether it did."""
+
+    def ends(pid):
+        for _ in range(100):
+            state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
+            if state.strip()[:1] in ("", "Z"):
+                return True
+            time.sleep(0.1)
+        return False
+
+    return ends

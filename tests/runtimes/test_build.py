@@ -38,8 +38,8 @@ def test_templates_and_steps_see_the_schema_and_the_version(make_runner, load):
     )
     runner = make_runner(toml, **{"note.j2": "{{ word }} {{ version }} {{ schema.features }}"})
     text = 'syntax = "proto3"; package p; message A { message B {} map<int32, B> m = 1; optional B b = 2; }'
-    launch = build(runner, load(text, "a $b.proto"))
-    assert launch.command == ("./run", "a $b.proto")
+    launch = build(runner, load(text, "a-b.proto"))
+    assert launch.command == ("./run", "a-b.proto")
     assert (launch.folder / "note").read_text() == "hi 1.2 ['proto3', 'proto3-optional']"
     assert [path.name for path in launch.folder.glob("p.*")] == ["p.A.B"]
     assert pickle.loads(pickle.dumps(launch)) == launch

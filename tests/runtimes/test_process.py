@@ -1,7 +1,4 @@
-import pickle
-import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -16,7 +13,7 @@ from conformance.runtimes.process import connect
 
 @pytest.fixture
 def launch(tmp_path):
-    command = (sys.executable, "-S", str(Path(__file__).with_name("planted_runner.py")))
+    command = (sys.executable, "-S", str(Path(__file__).parent / "planted" / "misbehaving.py"))
     return Launch(
         "planted", command, tmp_path, (("PYTHONPATH", str(bundled("runners") / "flatbuffers-python")),)
     )
@@ -36,15 +33,6 @@ def crashes(answers):
     return [place for place, answer in enumerate(answers) if answer.status is not Status.OK]
 
 
-def ends(pid):
-    for _ in range(300):
-        state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
-        if state.strip()[:1] in ("", "Z"):
-            return True
-        time.sleep(0.1)
-    return False
-
-
 def test_mixed_requests_are_answered_in_their_order(runner):
     requests = [Request(("roundtrip", "merge")[n % 2], f"T{n % 3}", b"%d" % n, b"+") for n in range(5000)]
     assert runner.exchange(requests) == [Answer(Status.OK, r.data + b"+", r.type) for r in requests]
@@ -57,12 +45,8 @@ def test_refusals_skips_and_chatter_are_no_crashes(runner):
 
 
 def test_cases_far_larger_than_a_pipe_do_not_deadlock(runner):
-    large = bytes(20 << 20)
-    assert [len(answer.output) for answer in runner.exchange(cases(large, b"a", large))] == [
-        20 << 20,
-        1,
-        20 << 20,
-    ]
+    inputs = [bytes(100 << 20), b"a", bytes(1 << 20)]
+    assert [len(answer.output) for answer in runner.exchange(cases(*inputs))] == [*map(len, inputs)]
 
 
 @pytest.mark.parametrize(
@@ -127,24 +111,7 @@ def test_a_bad_time_limit_is_named(launch, monkeypatch):
         connect(launch)
 
 
-def test_closing_ends_the_runner_and_its_children(runner):
+def test_closing_ends_the_runner_and_its_children(runner, ends):
     pids = runner.exchange(cases(b"pids"))[0].note.split()
     runner.close()
-    assert [ends(pid) for pid in pids] == [True, True]
-
-
-@pytest.mark.parametrize("signal_number", [2, 9])
-def test_nothing_outlives_a_tool_that_is_interrupted_or_killed(launch, signal_number):
-    code = f"""
-import pickle, signal
-from conformance.model.cases import Request
-from conformance.runtimes.process import connect
-signal.signal(signal.SIGINT, signal.default_int_handler)
-runner = connect(pickle.loads({pickle.dumps(launch)!r}))
-print(runner.exchange([Request("roundtrip", "T", b"pids")])[0].note, flush=True)
-runner.exchange([Request("roundtrip", "T", b"hang")])
-"""
-    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True) as tool:
-        pids = tool.stdout.readline().split()
-        tool.send_signal(signal_number)
     assert [ends(pid) for pid in pids] == [True, True]

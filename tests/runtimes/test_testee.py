@@ -4,13 +4,15 @@ from pathlib import Path
 
 import pytest
 
+import conformance
 from conformance.model.cases import Answer, Request, Status
 from conformance.model.errors import ConformanceError
+from conformance.model.verdicts import Verdict
 from conformance.runtimes import testee
 from conformance.runtimes.build import build
 from conformance.runtimes.process import connect
 
-PLANTED = Path(__file__).with_name("planted_testee.py")
+PLANTED = Path(__file__).parent / "planted" / "testee.py"
 KNOWN = "google.protobuf.Duration"
 
 
@@ -22,7 +24,7 @@ def start(load):
     return start
 
 
-@pytest.mark.parametrize("habit", ["crash", "parse_error", "runtime_error"])
+@pytest.mark.parametrize("habit", ["crash", "parse_error", "runtime_error", "skipped"])
 def test_only_known_types_are_sent(start, habit):
     padded = b"\x08\x01\x1a\xc8\x01" + bytes(200)
     with start(sys.executable, PLANTED, habit) as runner:
@@ -67,3 +69,47 @@ def test_a_program_that_is_no_testee_is_an_error(start, words, message):
 def test_a_bad_command_is_an_error(command):
     with pytest.raises(ConformanceError, match="theirs"):
         testee.testee_runner("theirs", command)
+
+
+def test_a_testee_that_cannot_be_pipelined_gets_one_request_at_a_time(start):
+    inputs = [bytes([8, seconds]) for seconds in range(20, 100)]
+    with start(sys.executable, PLANTED, "lockstep") as runner:
+        answers = runner.exchange([Request("roundtrip", KNOWN, data) for data in inputs])
+    assert answers == [Answer(Status.OK, data) for data in inputs]
+
+
+@pytest.fixture
+def command(project):
+    project("clock.proto", 'syntax = "proto3"; message Clock { int32 ticks = 1; }')
+    project(
+        "span.proto",
+        'syntax = "proto3"; import "google/protobuf/duration.proto";'
+        "message Span { google.protobuf.Duration length = 1; }",
+    )
+    return shlex.join([sys.executable, str(PLANTED), "skipped"])
+
+
+def test_a_sound_testee_passes_in_binary_and_json_on_the_types_that_it_knows(command):
+    report = conformance.check(
+        "span.proto", types=["Span", KNOWN], runners=[], testees={"theirs": command}, checks=["json"]
+    )
+    results = [result for result in report.results if result.runner == "theirs"]
+    assert report.passed
+    assert {result.type for result in results if result.cases} == {KNOWN}
+    assert {result.type for result in results if result.skipped} == {"Span"}
+    assert {"generated", "scrambled", "malformed", "json", "json-input"} <= {
+        result.check for result in results if result.verdicts[Verdict.IDENTICAL]
+    }
+
+
+def test_a_testee_that_skips_every_case_is_an_error(command, cli):
+    done = cli("check", "clock.proto", "--runners", "none", "--testee", f"theirs={command}", status=2)
+    assert "skipped every case" in done.stdout
+
+
+def test_replay_takes_a_testees_command_only_from_the_user(command, project, cli):
+    options = {"inputs": [project("13.bin", b"\x08\x0d")], "types": [KNOWN], "cases": 0, "runners": []}
+    (finding,) = conformance.check("span.proto", testees={"theirs": command}, **options).failures
+    _, *replay, flag, value = shlex.split(finding.replay)
+    assert "theirs" in cli(*replay, status=2).stderr
+    assert "unlucky" in cli(*replay, flag, value, status=1).stdout

@@ -1,5 +1,6 @@
 """Hands a schema to runners' builds: a descriptor set, and plain data for their templates."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,8 @@ _WELL_KNOWN = {
 }
 _OPTIONS = ("go_package", "java_package", "java_outer_classname", "java_multiple_files", "csharp_namespace")
 _DESCRIPTOR_TYPES = tuple(f".{message.full_name}" for message in DESCRIPTOR.message_types_by_name.values())
+_PLAIN_FILE = re.compile(r"(\w[\w.-]*/)*\w[\w.-]*\.proto", re.ASCII)
+_PLAIN_OPTION = re.compile(r"(?!/|.*\.\.)[\w./\\:;~+-]*")
 
 Nested = tuple[list[str], DescriptorProto]
 
@@ -34,8 +37,7 @@ Nested = tuple[list[str], DescriptorProto]
 def export(files: FileDescriptorSet, folder: Path) -> dict[str, Any]:
     """`files` holds the imports too, each before its users. docs/runners.md describes the result."""
     bare = FileDescriptorSet(file=files.file)
-    for file in bare.file:
-        file.ClearField("source_code_info")  # A changed comment is no reason to build again.
+    _make_plain(bare)
     write_atomically(folder / "schema.binpb", bare.SerializeToString(deterministic=True))
     described = [_describe(file) for file in bare.file]
     own = [file for file in described if not file["well_known"]]
@@ -45,6 +47,24 @@ def export(files: FileDescriptorSet, folder: Path) -> dict[str, Any]:
         "messages": [message for file in described for message in file["messages"]],
         "features": sorted({feature for file in own for feature in file["features"]}),
     }
+
+
+def _make_plain(files: FileDescriptorSet) -> None:
+    """File names and options become paths, arguments and source text in a build, and never reach the wire."""
+    names = {file.name for file in files.file}
+    renamed = {}
+    for number, file in enumerate(files.file):
+        if not _PLAIN_FILE.fullmatch(file.name):
+            name = f"renamed{number}.proto"
+            while name in names:
+                name = f"re{name}"
+            renamed[file.name] = file.name = name
+        file.dependency[:] = [renamed.get(name, name) for name in file.dependency]
+        for option, value in file.options.ListFields():
+            if isinstance(value, str | bytes) and not (
+                option.is_extension or _PLAIN_OPTION.fullmatch(str(value))
+            ):
+                file.options.ClearField(option.name)  # type: ignore[arg-type]
 
 
 def _describe(file: FileDescriptorProto) -> dict[str, Any]:

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from protocol import serve
 
@@ -23,10 +24,23 @@ def start_child():
     return subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"]).pid
 
 
+def crash_once():
+    if Path("fuse").exists():
+        Path("fuse").rmdir()
+        os._exit(3)
+
+
+def hang_with_a_child():
+    with Path(os.environ["PIDS"]).open("a") as pids:
+        print(os.getppid(), os.getpid(), start_child(), file=pids)
+    time.sleep(600)
+
+
 FAULTS = {
     b"exit": lambda: os._exit(3),
     b"abort": abort,
     b"hang": lambda: time.sleep(600),
+    b"hang with a child": hang_with_a_child,
     b"print": lambda: os.write(1, b"debugging\n"),
     b"huge length": lambda: os.write(1, b"\0\xff\xff\xff\xff"),
     b"flood stdout": lambda: flood(1),
@@ -37,7 +51,7 @@ HARMLESS = {
     b"chatter": lambda: os.write(2, b"x" * 200_000),
     b"pids": lambda: f"{os.getpid()} {start_child()}",
     b"refuse": lambda: int("refused"),
-    b"crash once": lambda: os.rmdir("fuse") or os._exit(3) if os.access("fuse", os.F_OK) else "",
+    b"crash once": crash_once,
 }
 
 

@@ -1,5 +1,6 @@
-"""A testee on Google's protocol that knows google.protobuf.Duration. Its argument says what other names do."""
+"""A testee on Google's protocol that knows google.protobuf.Duration. Its argument names a bad habit."""
 
+import os
 import struct
 import sys
 
@@ -22,6 +23,7 @@ message_type {
   field { name: "runtime_error" number: 2 type: TYPE_STRING }
   field { name: "protobuf_payload" number: 3 type: TYPE_BYTES }
   field { name: "json_payload" number: 4 type: TYPE_STRING }
+  field { name: "skipped" number: 5 type: TYPE_STRING }
 }
 """
 file = text_format.Parse(PROTOCOL, descriptor_pb2.FileDescriptorProto())
@@ -32,7 +34,7 @@ def respond(request, habit):
     if request.message_type != "google.protobuf.Duration" and habit != "guess":
         if habit == "crash":
             raise KeyError(request.message_type)
-        return {habit: f"no type {request.message_type}"}
+        return {"skipped" if habit == "lockstep" else habit: f"no type {request.message_type}"}
     if request.HasField("json_payload"):
         message = json_format.Parse(request.json_payload, Duration())
     else:
@@ -47,8 +49,16 @@ def respond(request, habit):
     return {"protobuf_payload": message.SerializeToString()}
 
 
-while header := sys.stdin.buffer.read(4):
-    request = classes["Request"].FromString(sys.stdin.buffer.read(struct.unpack("<I", header)[0]))
+def requests(habit):
+    if habit == "lockstep":  # It takes whatever has arrived for one request.
+        while data := os.read(0, 1 << 16):
+            yield data[4:]
+    while header := sys.stdin.buffer.read(4):
+        yield sys.stdin.buffer.read(struct.unpack("<I", header)[0])
+
+
+for data in requests(sys.argv[1]):
+    request = classes["Request"].FromString(data)
     response = classes["Response"](**respond(request, sys.argv[1])).SerializeToString()
     sys.stdout.buffer.write(struct.pack("<I", len(response)) + response)
     sys.stdout.buffer.flush()
