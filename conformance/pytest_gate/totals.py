@@ -1,0 +1,79 @@
+"""Adds up the session's runs, also those of xdist's workers, for what no single test can tell."""
+
+import pickle
+from pathlib import Path
+
+import pytest
+
+from conformance.files import write_atomically
+from conformance.model.errors import ConformanceError
+from conformance.model.report import Problem, Report, combine
+from conformance.reports import json_file
+from conformance.reports.matrix import REFERENCES
+from conformance.reports.wording import counted, printable
+
+_NAME = "conformance-totals"
+
+
+class Totals:
+    def __init__(self) -> None:
+        self._parts: dict[str, Report] = {}
+        """By the first test of each, since under some of xdist's schedulers two workers run one batch."""
+        self._summary = ""
+        self._errors: list[str] = []
+
+    @classmethod
+    def of(cls, config: pytest.Config) -> "Totals":
+        totals: Totals | None = config.pluginmanager.get_plugin(_NAME)
+        if totals is None:
+            config.pluginmanager.register(totals := cls(), _NAME)
+        return totals
+
+    def add(self, first_test: str, report: Report) -> None:
+        self._parts[first_test] = report
+
+    def receive(self, sent: bytes) -> None:
+        self._parts |= pickle.loads(sent)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        config = session.config
+        if hasattr(config, "workeroutput"):
+            config.workeroutput["conformance"] = pickle.dumps(self._parts)
+            return
+        report = combine(self._parts.values())
+        report.problems = [each for each in report.problems if not _is_refuted(each, report)]
+        self._errors = [
+            ": ".join(filter(None, [each.suite, each.subject, each.message]))
+            for each in report.problems
+            if says_nothing_was_checked(each)
+        ]
+        cases = counted(sum(result.cases for result in report.results), "case")
+        skipped = sum(result.skipped for result in report.results)
+        self._summary = f"{cases} checked, {skipped:,} skipped (seed {report.seed})"
+        if path := config.option.conformance_json:
+            self._write(config.invocation_params.dir / path, report)
+        if self._errors and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+        terminalreporter.write_line(f"conformance: {self._summary}")
+        for error in self._errors:
+            terminalreporter.write_line(f"conformance: ERROR: {printable(error)}", red=True, bold=True)
+
+    def _write(self, path: Path, report: Report) -> None:
+        try:
+            write_atomically(path, json_file.dumps(report).encode())
+        except ConformanceError as error:
+            self._errors.append(str(error))
+
+
+def says_nothing_was_checked(problem: Problem) -> bool:
+    """Such a problem is no one test's, and holds only if it does for the whole session."""
+    return problem.fatal and (not problem.suite or problem.subject in REFERENCES)
+
+
+def _is_refuted(problem: Problem, report: Report) -> bool:
+    return says_nothing_was_checked(problem) and any(
+        result.cases and problem.suite in ("", result.suite) and problem.subject in ("", result.runner)
+        for result in report.results
+    )
