@@ -27,8 +27,8 @@ def measure_protoc() -> Iterator[Row]:
         job = f"`check` against protoc, {count:,} generated"
         if name == "T0":
             singles = _singles(
-                texts, sizes, lambda file: cost(protoc, f"--encode={name}", path, stdin=file, times=1)
-            )  # noqa: B023
+                texts, sizes, lambda file: cost(protoc, "--encode=T0", path, stdin=file, times=1)
+            )
             yield compared(job, ours, "a process per value", singles)
         yield compared(job, ours, "batched protoc alone", Rate(count, sum(sizes), limit.seconds))
 

@@ -21,6 +21,7 @@ def entries_to_try(job: Job, suite: LoadedSuite, runner: Runner) -> list[Entry]:
         for entry in job.baseline
         if (entry.suite, entry.runner) == (suite.name, runner.name)
         and (entry.versions_for(runner.version) if entry.versions else runner.label == runner.name)
+        and (entry.type in suite.types or not suite.narrowed)
         and (job.exact or entry.verdict is not Verdict.EQUIVALENT)
     ]
 

@@ -26,6 +26,8 @@ class LoadedSuite:
     goldens: Goldens
     inputs: Sequence[Path] = ()
     optional_checks: Sequence[str] = ()
+    narrowed: bool = False
+    """Whether the user asked for some of its types only."""
 
     @property
     def name(self) -> str:
@@ -124,7 +126,14 @@ def _load(
         types = types or list(schema.types)
     schema.focus(types)
     loaded = LoadedSuite(
-        suite, schema, compilers, types, goldens, _input_files(inputs, suite), (*suite.checks, *checks)
+        suite,
+        schema,
+        compilers,
+        types,
+        goldens,
+        _input_files(inputs, suite),
+        (*suite.checks, *checks),
+        bool(asked or inputs),
     )
     optional = [name for each in FORMATS for name in each.optional_checks]
     for name in loaded.optional_checks:

@@ -89,6 +89,7 @@ def _serve(worker: Closable, pipe: Connection, inherited: list[Connection]) -> N
         other.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         while True:
             method, task = pipe.recv()
@@ -100,3 +101,10 @@ def _serve(worker: Closable, pipe: Connection, inherited: list[Connection]) -> N
         pass
     finally:
         worker.close()
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop a worker that is busy with a build or a hung runner."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -83,7 +83,7 @@ class RunnerJudge:
             (at, control)
             for at, (case, _) in failed.items()
             if case.check.controlled and case.check.operation != EXCHANGE.operation
-            for data in (case.expected or b"", case.argument, case.data)
+            for data in dict.fromkeys([case.expected or b"", case.argument, case.data])
             if (control := self._probes.case(EXCHANGE, case.type, case.name, data)).expected is not None
         ]
         answers = self.ask([control for _, control in controls])

@@ -37,7 +37,8 @@ def shrink(
 
 
 def _size(data: bytes, argument: bytes) -> tuple[int, bytes, bytes]:
-    return len(data) + len(argument), data, argument
+    """Numbers are little-endian, so of two with one length the smaller sorts first when reversed."""
+    return len(data) + len(argument), data[::-1], argument[::-1]
 
 
 def _candidates(probes: Probes, case: Case, tried: set[int]) -> Iterator[Case]:

@@ -24,9 +24,9 @@ def golden_problems(
         yield Problem(suite.name, golden.name, f"{golden.file().name} is missing; {_REMEDY}")
         return
     stored = read_bytes(golden.file())
-    writer, current = (
-        (suite.reference_name, reference.output) if isinstance(reference, Outcome) else ("Python", case.data)
-    )
+    writer, current = "Python", case.data
+    if isinstance(reference, Outcome) and (reference.output or not reference.differences):
+        writer, current = suite.reference_name, reference.output
     if stored != current:
         yield Problem(
             suite.name, golden.name, _stale(golden.file().name, stored, f"{writer} writes", current)

@@ -70,6 +70,10 @@ class Tracer:
             self._probes, case, answer, still_fails, singly=answer.status is Status.CRASHED
         )
         cause, path, kind = self._probes.blame(smallest)
+        # What was blamed may only be a bystander that made the case smaller.
+        if kind and (rest := self._without(smallest, cause, kind)) and (again := still_fails([rest])[0]):
+            smallest, last = rest, again
+            cause, path, kind = self._probes.blame(smallest)
         return _Culprit(cause, kind, smallest, _outcome(smallest, last, cause, path, kind))
 
     def _acquit(self, status: Status, pending: Failed, culprit: _Culprit) -> dict[int, Outcome]:
@@ -77,13 +81,11 @@ class Tracer:
         cleared = []
         if not culprit.kind:
             cleared = [at for at, (case, _) in pending.items() if case.type == culprit.witness.type]
-        reduced = {}
-        for at, (case, _) in pending.items() if culprit.kind else ():
-            data, argument = self._probes.without(case, culprit.cause, culprit.kind)
-            if (data, argument) != (case.data, case.argument):
-                candidate = self._probes.case(case.check, case.type, case.name, data, argument)
-                if candidate.expected is not None:
-                    reduced[at] = candidate
+        reduced = {
+            at: rest
+            for at, (case, _) in pending.items()
+            if culprit.kind and (rest := self._without(case, culprit.cause, culprit.kind))
+        }
         for (at, case), answer in zip(reduced.items(), self._ask(list(reduced.values())), strict=True):
             if answer.status is status:
                 pending[at] = case, answer
@@ -92,6 +94,14 @@ class Tracer:
         for at in cleared:
             del pending[at]
         return dict.fromkeys(cleared, culprit.outcome)
+
+    def _without(self, case: Case, cause: str, kind: str) -> Case | None:
+        """None unless something was taken out, and the rest is valid."""
+        data, argument = self._probes.without(case, cause, kind)
+        if (data, argument) == (case.data, case.argument):
+            return None
+        rest = self._probes.case(case.check, case.type, case.name, data, argument)
+        return None if rest.expected is None else rest
 
 
 def _outcome(case: Case, answer: Answer, cause: str, path: str, kind: str) -> Outcome:

@@ -28,7 +28,8 @@ AWKWARD = {
         service S { rpc Call(M) returns (M); }""",
     "edition 2024": """
         edition = "2024";
-        message M { M inner = 1 [features.message_encoding = DELIMITED]; repeated E e = 2; }
+        message M { M inner = 1 [features.message_encoding = DELIMITED]; repeated E e = 2; message N { N n = 1; } }
+        local message L { M m = 1; }
         enum E { option features.enum_type = CLOSED; E_ONE = 1; }""",
     "names of ours": """
         syntax = "proto3";
@@ -87,9 +88,10 @@ def test_well_known_types_get_values_that_json_takes():
 
 
 def test_an_old_protoc_skips_what_it_cannot_do():
-    report = conformance.check("editions_features", "profiled_instructions", runners=["none"], protoc="3.21")
+    report = conformance.check("editions_features", "proto2_features", runners=["none"], protoc="3.21")
     reasons = {reason.partition(":")[0] for each in report.results for reason in each.skips}
-    assert reasons == {"protoc 3.21.12 refuses the schema", "protoc 3.21.12 cannot rewrite binary input"}
+    assert reasons >= {"protoc 3.21.12 has no editions", "protoc 3.21.12 cannot rewrite binary input"}
+    assert report.passed
     assert tally(report)[0] > 100
 
 

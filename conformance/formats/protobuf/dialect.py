@@ -15,10 +15,10 @@ class Layout:
     field_order: Literal["number", "declaration"] = "number"
     oneofs: Literal["in-place", "last", "at-first-member", "at-lowest-number"] = "in-place"
     optionals: Literal["fields", "oneofs"] = "fields"
-    extensions: Literal["in-place", "first", "last", "unknown"] = "in-place"
+    extensions: Literal["in-place", "first", "last", "last-falling", "unknown"] = "in-place"
     enums: Literal["schema", "closed"] = "schema"
     packing: Literal["schema", "explicit", "always", "never"] = "schema"
-    map_order: Literal["sorted", "javascript", "javascript-hashed", "java", "upb"] = "sorted"
+    map_order: Literal["sorted", "javascript", "javascript-hashed", "java", "upb", "upb-signed"] = "sorted"
     map_entry_defaults: Literal["written", "omitted", "omitted-with-messages"] = "written"
     negative_zero: Literal["kept", "dropped", "dropped-in-plain-fields"] = "kept"
 
@@ -42,6 +42,8 @@ class Layout:
 
         def key(number: int) -> tuple[int, int]:
             field = shape.fields[number]
+            if field.extension and self.extensions == "last-falling":
+                return 2, -number
             if field.extension and self.extensions != "in-place":
                 return -1 if self.extensions == "first" else 2, number
             if field.oneof is not None and self.oneofs == "last":
@@ -69,7 +71,9 @@ class Layout:
             return lambda body: body.decode(errors="replace").encode("utf-16-be")
         if self.map_order == "java" and (bits := SCALARS[kind].bits):
             return lambda body: (int(read(body)) + 2 ** (bits - 1)) % 2**bits
-        if self.map_order == "upb":
+        if self.map_order == "upb-signed" and kind != "string":
+            return lambda body: -int(read(body))
+        if self.map_order in ("upb", "upb-signed"):
             # A string comes after the longer ones that start with it; numbers fall, as if unsigned.
             return (
                 (lambda body: (*body, 256)) if kind == "string" else lambda body: -(int(read(body)) % 2**64)

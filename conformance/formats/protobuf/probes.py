@@ -24,14 +24,17 @@ WRONG_WIRE_TYPE = Check("wrong-wire-type", every=64, first=6, referenced=True)
 SCRAMBLED = Check("scrambled", every=8, controlled=True)
 MALFORMED = Check("malformed", every=16)
 DETERMINISTIC = Check("deterministic", "deterministic", every=16, first=4, predicted=True)
-MERGE = Check("merge", "merge", every=32, first=4, controlled=True)
+MERGE = Check("merge", "merge", every=32, first=8, controlled=True)
 CLONE = Check("clone", "clone", every=32, first=4, controlled=True)
 SIZE = Check("size", "size", every=32, first=4)
-TO_JSON = Check("json", "to-json", vital=True, every=2, on_request=True)
-FROM_JSON = Check("json-input", "from-json", vital=True, every=2, on_request=True)
+TO_JSON = Check("json", "to-json", vital=True, on_request=True)
+FROM_JSON = Check("json-input", "from-json", vital=True, on_request=True)
 
-_NEVER_WRITTEN = {"overlong-varint", "duplicate-field", "split-message"}
+_NEVER_WRITTEN = {"overlong-varint", "split-message"}
 """No encoder writes these for a known field, so output that has them was not encoded."""
+# Some runtimes, or their JSON, have no extensions at all, so a loss there has a kind of its own.
+_IN_EXTENSION = re.compile(r"(^|\.)\([\w.]+\)")
+_AT_EXTENSION = re.compile(_IN_EXTENSION.pattern + r"(\[\d+\])?$")
 
 
 class ProtobufProbes:
@@ -61,7 +64,9 @@ class ProtobufProbes:
         elif check is MALFORMED:
             return Case(check, source.type, source.name, damaged(shape, source.data, index, pick), None, None)
         elif check is MERGE:
-            data, argument = source.data, self._generator.message(shape, choices)
+            # A value merged into itself meets every field and map key a second time.
+            data = source.data if index % 4 == 1 else self._generator.message(shape, choices)
+            argument = source.data
         elif check.on_request and (obstacle := self._json_obstacle(source)):
             return obstacle
         else:
@@ -73,9 +78,11 @@ class ProtobufProbes:
         try:
             if check == MALFORMED:
                 validate(shape, data)
+            whole = data
             if check == MERGE:
-                read_value(shape, data, self._writer), read_value(shape, argument, self._writer)
-            value = read_value(shape, data + argument, self._writer)
+                # Parsing two messages in a row merges them.
+                whole = b"".join(read_value(shape, part, self._writer).encoded for part in (data, argument))
+            value = read_value(shape, whole, self._writer)
         except MalformedError:
             return Case(check, type_name, name, data, None, None, argument)
         case = Case(check, type_name, name, data, value, value.encoded, argument)
@@ -150,9 +157,10 @@ class ProtobufProbes:
     def _diff(self, case: Case, output: bytes) -> list[Difference]:
         assert case.expected is not None
         try:
-            return diff(self._shapes[case.type], case.expected, output)
+            found = diff(self._shapes[case.type], case.expected, output)
         except MalformedError as error:
             return [Difference(Verdict.LOSSY, "malformed-output", error.path, "message", error.problem)]
+        return [each._replace(kind=blame.EXTENSION) if _loses_extension(each) else each for each in found]
 
     def _compare_json(self, case: Case, output: bytes) -> list[Difference]:
         """Only the value counts: neither the spelling nor the layout."""
@@ -185,6 +193,9 @@ class ProtobufProbes:
         return Skip("Python's own ProtoJSON changes the value") if lossy else None
 
 
+def _loses_extension(difference: Difference) -> bool:
+    return difference.cause == "field-dropped" and bool(_AT_EXTENSION.search(difference.path))
+
+
 def _json_kind(path: str, kind: str) -> str:
-    """Some runtimes' JSON has no extensions at all, whatever their types."""
-    return blame.EXTENSION if re.search(r"(^|\.)\([\w.]+\)", path) else kind
+    return blame.EXTENSION if _IN_EXTENSION.search(path) else kind

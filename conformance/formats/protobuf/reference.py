@@ -14,13 +14,20 @@ from pathlib import Path
 
 from google.protobuf.descriptor_pb2 import (
     DESCRIPTOR,
-    FieldDescriptorProto,
     FileDescriptorProto,
     FileDescriptorSet,
 )
 
+from conformance.formats.protobuf.batch_schema import (
+    BATCH,
+    BATCH_FILE,
+    group_speller,
+    importable,
+    number_types,
+    option_in,
+    wrapper,
+)
 from conformance.formats.protobuf.diff import diff
-from conformance.formats.protobuf.loading import messages
 from conformance.formats.protobuf.protoc import Outcome, complaint, run_protoc
 from conformance.formats.protobuf.shapes import Reach, Shape
 from conformance.formats.protobuf.values import Value
@@ -29,7 +36,6 @@ from conformance.formats.protobuf.wire import (
     VARINT,
     lengthen,
     read_varint,
-    record,
     split,
     tag,
     varint,
@@ -40,11 +46,8 @@ from conformance.model.format import Compiler
 
 Encoded = bytes | Skip | Refusal
 
-_FILE, _PACKAGE = "conformance-batch.proto", "conformance_batch"
-_OPTION = 536_870_001
-_FIRST_NUMBER = 20_000
-"""Above the numbers that protobuf reserves."""
 _ORDERED, _REVERSED = b"\x08\x01\x10\x01", b"\x10\x01\x08\x01"
+"""Two fields that go in reversed show whether protoc rewrote the option, or only copied it."""
 _MAX_OPTION_DEPTH = 95
 
 
@@ -52,10 +55,20 @@ class Reference:
     def __init__(self, files: FileDescriptorSet) -> None:
         self._files = files
         self._has_maps = Reach(lambda shape: shape.entry)
+        self._has_closed_maps = Reach(lambda shape: shape.entry and shape.has_closed_enums)
         self._has_options = Reach(lambda shape: shape.descriptor.file.name == DESCRIPTOR.name)
+
+    @cached_property
+    def _importable(self) -> bytes:
+        return importable(self._files)
 
     def encode(self, values: Sequence[Value], protoc: Compiler) -> list[Encoded]:
         texts = [self._text(value) for value in values]
+        if _predates_editions(protoc):
+            if any(file.syntax == "editions" for file in self._files.file):
+                return [Skip(f"protoc {protoc.version} has no editions")] * len(values)
+            respell = group_speller(self._files)
+            texts = [text and respell(text) for text in texts]
         by_text = self._from_text(
             [(v.shape, t) for v, t in zip(values, texts, strict=True) if t is not None], protoc
         )
@@ -71,9 +84,9 @@ class Reference:
 
     def _from_text(self, items: Sequence[tuple[Shape, str]], protoc: Compiler) -> Iterator[Encoded]:
         while items:
-            numbers = _numbers([shape for shape, _ in items])
+            numbers = number_types([shape for shape, _ in items])
             texts = [f"t{numbers[shape]}{{\n{text}}}\n" for shape, text in items]
-            outcome = self._run(protoc, _wrapper(numbers), "".join(texts))
+            outcome = self._run(protoc, wrapper(numbers), "".join(texts))
             line = re.search(rb"^input:(\d+):\d+: (.*)", outcome.stderr, re.MULTILINE)
             if outcome.returncode == 0:
                 yield from _unwrap(outcome.stdout, [numbers[shape] for shape, _ in items], protoc)
@@ -88,15 +101,19 @@ class Reference:
             items = items[spoiler + 1 :]
 
     def _from_bytes(self, values: Sequence[Value], protoc: Compiler) -> Iterator[Encoded]:
-        inputs = [(value.shape, self._disguise(value)) for value in values]
+        inputs = [(value.shape, self._disguise(value, protoc)) for value in values]
         outputs = self._rewrite([(shape, data) for shape, data in inputs if isinstance(data, bytes)], protoc)
         return (next(outputs) if isinstance(data, bytes) else data for _, data in inputs)
 
-    def _disguise(self, value: Value) -> bytes | Skip:
+    def _disguise(self, value: Value, protoc: Compiler) -> bytes | Skip:
         """An encoding that is not the answer. Its maps must be in order: this route does not sort them."""
         if self._has_options[value.shape]:
             return Skip(
                 "text cannot carry the value, and protoc strips descriptor types when it rewrites them"
+            )
+        if self._has_closed_maps[value.shape] and _predates_editions(protoc):
+            return Skip(
+                f"protoc {protoc.version} rewrites map entries with unknown enum numbers in a way of its own"
             )
         data = value.source or b""
         if self._has_maps[value.shape]:
@@ -118,19 +135,19 @@ class Reference:
     def _rewrite(self, items: Sequence[tuple[Shape, bytes]], protoc: Compiler) -> Iterator[Encoded]:
         if not items:
             return
-        numbers = _numbers([shape for shape, _ in items])
+        numbers = number_types([shape for shape, _ in items])
         heads = {shape: tag(number, LENGTH) for shape, number in numbers.items()}
         batch = _REVERSED + b"".join([heads[shape] + varint(len(data)) + data for shape, data in items])
-        outcome = self._run(protoc, _wrapper(numbers, batch))
+        outcome = self._run(protoc, wrapper(numbers, batch))
         if outcome.returncode == 0:
-            rewritten = _option(outcome.stdout)
+            rewritten = option_in(outcome.stdout)
             if rewritten.startswith(_REVERSED):
                 yield from [Skip(f"protoc {protoc.version} cannot rewrite binary input")] * len(items)
             else:
                 yield from _unwrap(
                     rewritten.removeprefix(_ORDERED), [numbers[shape] for shape, _ in items], protoc
                 )
-        elif self._run(protoc, _wrapper(numbers, _REVERSED)).returncode:
+        elif self._run(protoc, wrapper(numbers, _REVERSED)).returncode:
             yield from [_schema_refused(outcome, protoc)] * len(items)
         elif len(items) > 1:
             yield from self._rewrite(items[: len(items) // 2], protoc)
@@ -140,77 +157,23 @@ class Reference:
         else:
             yield Refusal(complaint(outcome))
 
-    def _run(self, protoc: Compiler, wrapper: FileDescriptorProto, text: str | None = None) -> Outcome:
+    def _run(self, protoc: Compiler, batch: FileDescriptorProto, text: str | None = None) -> Outcome:
         """Encodes the text; without any, answers with the wrapper as protoc writes it."""
         with tempfile.TemporaryDirectory() as scratch:
             schema, output = Path(scratch, "schema.binpb"), Path(scratch, "output.binpb")
-            schema.write_bytes(self._importable + FileDescriptorSet(file=[wrapper]).SerializeToString())
+            schema.write_bytes(self._importable + FileDescriptorSet(file=[batch]).SerializeToString())
             source = f"--descriptor_set_in={schema}"
             if text is not None:
                 return run_protoc(
-                    protoc, [source, f"--encode={_PACKAGE}.Batch", "--deterministic_output"], text.encode()
+                    protoc, [source, f"--encode={BATCH}", "--deterministic_output"], text.encode()
                 )
-            outcome = run_protoc(protoc, [source, f"-o{output}", _FILE])
+            outcome = run_protoc(protoc, [source, f"-o{output}", BATCH_FILE])
             outcome.stdout = output.read_bytes() if output.exists() else b""
             return outcome
 
-    @cached_property
-    def _importable(self) -> bytes:
-        """The schema without the options that would keep a wrapper from importing it, or lose fields."""
-        files = FileDescriptorSet(file=self._files.file)
-        for file in files.file:
-            if file.name == DESCRIPTOR.name:
-                continue
-            if file.options.HasField("optimize_for"):
-                file.options.ClearField("optimize_for")
-            for _, message in messages("", file.message_type):
-                for field in (*message.field, *message.extension):
-                    if field.HasField("options"):
-                        field.options.ClearField("retention")
-                        field.options.ClearField("targets")
-        if all(file.name != DESCRIPTOR.name for file in files.file):
-            files.file.add().MergeFromString(DESCRIPTOR.serialized_pb)
-        return files.SerializeToString()
 
-
-def _numbers(shapes: Sequence[Shape]) -> dict[Shape, int]:
-    return {shape: number for number, shape in enumerate(dict.fromkeys(shapes), _FIRST_NUMBER)}
-
-
-def _wrapper(numbers: dict[Shape, int], option: bytes | None = None) -> FileDescriptorProto:
-    kinds = FieldDescriptorProto
-    imports = {shape.descriptor.file.name for shape in numbers}
-    file = FileDescriptorProto(name=_FILE, package=_PACKAGE)
-    batch = file.message_type.add(name="Batch")
-    for shape, number in numbers.items():
-        batch.field.add(
-            name=f"t{number}", number=number, label=kinds.LABEL_REPEATED, type_name=f".{shape.name}"
-        )
-    if option is not None:
-        # Two fields that go in reversed show whether protoc rewrote the option or only copied it.
-        for number in (1, 2):
-            batch.field.add(
-                name=f"t{number}", number=number, label=kinds.LABEL_OPTIONAL, type=kinds.TYPE_BOOL
-            )
-        file.extension.add(
-            name="batch",
-            number=_OPTION,
-            label=kinds.LABEL_OPTIONAL,
-            type_name=f".{_PACKAGE}.Batch",
-            extendee=".google.protobuf.FileOptions",
-        )
-        file.options.MergeFromString(record(_OPTION, LENGTH, option)[3])
-        imports.add(DESCRIPTOR.name)
-    file.dependency.extend(sorted(imports))
-    return file
-
-
-def _option(descriptor_set: bytes) -> bytes:
-    """The batch, from down in the set's first file's options."""
-    found = descriptor_set
-    for number in (1, FileDescriptorProto.OPTIONS_FIELD_NUMBER, _OPTION):
-        found = b"".join(body for each, _, body, _ in _records(found) if each == number)
-    return found
+def _predates_editions(protoc: Compiler) -> bool:
+    return int(protoc.version.partition(".")[0]) < 27
 
 
 def _records(output: bytes) -> list[tuple[int, int, bytes, bytes]]:

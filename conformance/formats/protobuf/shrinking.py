@@ -71,7 +71,9 @@ def _simpler(field: Field | None, each: Record) -> Iterator[bytes]:
         one = SCALARS[field.kind].write(1) if field else b"\1".ljust(WIDTHS.get(wire, 1), b"\0")
         bodies = [bytes(len(one)), one]
         if wire == VARINT:
-            bodies += [b"\x81\0" if body[-1] == 0 else b"\1", b"\2", b"\x7f", body[1:] or body]
+            scalar = SCALARS[field.kind if field else "uint64"]
+            bodies += [scalar.write(scalar.read(each)) for each in (b"\1", b"\2", b"\x7f", body[1:] or body)]
+            bodies += [b"\x81\0"] if body[-1] == 0 else []
     elif field and field.packable:
         try:
             parts = elements(field.wire, body)

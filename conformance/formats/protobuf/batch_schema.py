@@ -1,0 +1,99 @@
+"""The schema that lets protoc take many values at once: the user's own, and a wrapper around it."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from google.protobuf.descriptor_pb2 import (
+    DESCRIPTOR,
+    EDITION_2024,
+    FeatureSet,
+    FieldDescriptorProto,
+    FileDescriptorProto,
+    FileDescriptorSet,
+)
+from google.protobuf.message import DecodeError
+
+from conformance.formats.protobuf.loading import messages
+from conformance.formats.protobuf.shapes import Shape
+from conformance.formats.protobuf.wire import LENGTH, record, split
+
+BATCH_FILE, BATCH = "conformance-batch.proto", "conformance_batch.Batch"
+
+_OPTION = 536_870_001
+_FIRST_NUMBER = 20_000
+"""Above the numbers that protobuf reserves."""
+
+
+def importable(schema: FileDescriptorSet) -> bytes:
+    """The schema without the options that would keep a wrapper from using it, or make protoc drop fields."""
+    files = FileDescriptorSet(file=schema.file)
+    for file in files.file:
+        if file.name == DESCRIPTOR.name:
+            continue
+        if file.options.HasField("optimize_for"):
+            file.options.ClearField("optimize_for")
+        if file.edition >= EDITION_2024:
+            file.options.features.default_symbol_visibility = FeatureSet.VisibilityFeature.EXPORT_ALL
+        for _, message in messages("", file.message_type):
+            message.ClearField("visibility")
+            for field in (*message.field, *message.extension):
+                if field.HasField("options"):
+                    field.options.ClearField("retention")
+                    field.options.ClearField("targets")
+    if all(file.name != DESCRIPTOR.name for file in files.file):
+        files.file.add().MergeFromString(DESCRIPTOR.serialized_pb)
+    return files.SerializeToString()
+
+
+def number_types(shapes: Sequence[Shape]) -> dict[Shape, int]:
+    """The number of each type's field in the wrapper. That field's name is `t` and its number."""
+    return {shape: number for number, shape in enumerate(dict.fromkeys(shapes), _FIRST_NUMBER)}
+
+
+def wrapper(numbers: dict[Shape, int], option: bytes | None = None) -> FileDescriptorProto:
+    """With `option`, the file carries that batch as a custom option, with spare booleans at 1 and 2."""
+    kinds = FieldDescriptorProto
+    package, _, name = BATCH.partition(".")
+    imports = {shape.descriptor.file.name for shape in numbers}
+    file = FileDescriptorProto(name=BATCH_FILE, package=package)
+    fields = file.message_type.add(name=name).field
+    for shape, number in numbers.items():
+        fields.add(name=f"t{number}", number=number, label=kinds.LABEL_REPEATED, type_name=f".{shape.name}")
+    if option is not None:
+        for number in (1, 2):
+            fields.add(name=f"t{number}", number=number, label=kinds.LABEL_OPTIONAL, type=kinds.TYPE_BOOL)
+        file.extension.add(
+            name="batch",
+            number=_OPTION,
+            label=kinds.LABEL_OPTIONAL,
+            type_name=f".{BATCH}",
+            extendee=".google.protobuf.FileOptions",
+        )
+        file.options.MergeFromString(record(_OPTION, LENGTH, option)[3])
+        imports.add(DESCRIPTOR.name)
+    file.dependency.extend(sorted(imports))
+    return file
+
+
+def option_in(descriptor_set: bytes) -> bytes:
+    """The batch that the set's one file carries; empty if there is none."""
+    try:
+        (file,) = FileDescriptorSet.FromString(descriptor_set).file
+    except (DecodeError, ValueError):
+        return b""
+    return b"".join(
+        body for number, _, body, _ in split(file.options.SerializeToString()) if number == _OPTION
+    )
+
+
+def group_speller(schema: FileDescriptorSet) -> Callable[[str], str]:
+    """Before editions, protoc knew a group in text only by its type's name: `Row`, not `row`."""
+    groups = {
+        field.name: field.type_name.rpartition(".")[2]
+        for file in schema.file
+        for _, message in messages("", file.message_type)
+        for field in message.field
+        if field.type == FieldDescriptorProto.TYPE_GROUP
+    }
+    opening = re.compile(r"\w+(?= \{$)", re.MULTILINE)
+    return lambda text: opening.sub(lambda name: groups.get(name[0], name[0]), text) if groups else text
