@@ -52,7 +52,7 @@ def judge(schema, first, second):
             TWO_SIZES,
             "{i:{x:1},j:{x:2}}",
             ("{i:{x:1},j:{x:2}}", BY_ID | {"vtable_sharing": "ignoring-size"}),
-            "field-order vtable-sharing padding",
+            "field-order vtable-sharing table-size padding",
         ),
         ("table T{a:int;}", "{}", HEAD + "00000000", "explicit-default padding"),
         ("table T{f:float=nan;}", "{f:nan}", "{}", "explicit-default padding"),
@@ -178,3 +178,9 @@ def test_annotation_names_every_byte(schema_of):
         (31, "s", '"hi"'),
         (32, "", "padding"),
     ]
+
+
+def test_a_table_size_that_leaves_out_a_field(schema_of):
+    schema = schema_of("struct P{x:int;} table T{p:P;}")
+    undersized = "{p:{x:1}}", {"first_struct_outside": True}
+    assert judge(schema, "{p:{x:1}}", undersized) == (Verdict.EQUIVALENT, {"table-size"})

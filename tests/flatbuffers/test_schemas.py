@@ -100,6 +100,17 @@ def test_what_a_compiled_schema_loses_is_named(load, flatc, tmp_path):
     assert notes(load(tmp_path / "s.fbs"), "{}") == ""
 
 
+@pytest.mark.parametrize("name", [b"Tab", b"fld", b"Enu", b"Val"])
+@pytest.mark.parametrize("text", [b'a"b', b"a.."])
+def test_a_compiled_schema_cannot_bring_code_in_a_name(load, flatc, tmp_path, name, text):
+    write(tmp_path, {"s.fbs": "enum Enu:byte{Val} table Tab{fld:Enu;}"})
+    subprocess.run([flatc.path, "-b", "--schema", "s.fbs"], cwd=tmp_path, check=True)
+    path = tmp_path / "s.bfbs"
+    path.write_bytes(path.read_bytes().replace(name, text))
+    with pytest.raises(SchemaError, match="is not a name"):
+        load(path)
+
+
 def test_a_damaged_compiled_schema_is_refused_or_works(load, flatc, tmp_path):
     source = bundled("golden") / "flatbuffers_advanced/advanced.fbs"
     subprocess.run([flatc.path, "-b", "--schema", "--bfbs-builtins", source], cwd=tmp_path, check=True)

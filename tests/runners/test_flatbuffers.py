@@ -78,6 +78,14 @@ def test_rarer_shapes_are_predicted_too(project):
     assert {each.runner for each in report.findings if each.cause == "misaligned"} == set(CAUSES)
 
 
+@pytest.mark.parametrize("runner", ["flatbuffers-cpp", "flatbuffers-rust"])
+def test_a_string_default_never_becomes_code(project, runner):
+    report = conformance.check(project("quote.fbs", r'table T{s:string="a\"b";}'), runners=[runner], cases=1)
+    results = [each for each in report.results if each.runner == runner]
+    assert not any(each.cases for each in results)
+    assert any("without escaping" in reason for each in results for reason in each.skips)
+
+
 @pytest.mark.parametrize(("schema", "pattern"), [("monster", "*.mon"), ("tflite", "*.tflite")])
 def test_real_files_go_through_every_runner(corpus, schema, pattern):
     folder = corpus / "real/flatbuffers"

@@ -5,6 +5,7 @@ drops what stands in the way of a build: includes, attributes that name a projec
 namespaces that import each other, which Go forbids. A .bfbs then builds as well as its source does.
 """
 
+import re
 from collections.abc import Iterator
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -29,6 +30,7 @@ from conformance.formats.flatbuffers.definitions import (
 from conformance.formats.flatbuffers.printer import show_item
 
 NAMESPACE = "tested"
+_NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\udc80-\udcff]')
 
 
 def export(schema: Definitions, folder: Path) -> dict[str, Any]:
@@ -38,6 +40,11 @@ def export(schema: Definitions, folder: Path) -> dict[str, Any]:
         "tables": [source.table_data(table) for table in source.tables],
         "unions": [source.union_data(union) for union in source.unions],
         "enums": [source.enum_data(enum) for enum in source.enums],
+        "defaults_need_escapes": any(
+            isinstance(field.default, str) and _NEEDS_ESCAPE.search(field.default)
+            for table in source.tables
+            for field in table.fields
+        ),
     }
 
 

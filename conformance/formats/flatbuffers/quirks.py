@@ -49,6 +49,8 @@ def _shape_quirks(first: Shape, second: Shape) -> list[tuple[str, str, str]]:
         if after[later] < after[earlier]:
             found.append(("field-order", later, f"{later} lies before {earlier}"))
             break
+    if _is_undersized(first) != _is_undersized(second):
+        found.append(("table-size", "", "in one, the vtable gives a size that leaves out a field"))
     if len(first.unknown) != len(second.unknown):
         detail = f"{len(second.unknown)} fields that the schema lacks, not {len(first.unknown)}"
         found.append(("unknown-field", "", detail))
@@ -57,6 +59,10 @@ def _shape_quirks(first: Shape, second: Shape) -> list[tuple[str, str, str]]:
             ("vtable-length", "", f"a vtable of {len(second.vtable)} bytes, not {len(first.vtable)}")
         )
     return found
+
+
+def _is_undersized(shape: Shape) -> bool:
+    return bool(shape.slots) and int.from_bytes(shape.vtable[2:4], "little") < shape.extent
 
 
 def _vtable_quirks(tables: list[Pair]) -> Iterator[Difference]:

@@ -1,5 +1,6 @@
 """Turns a compiled schema (.bfbs), itself a FlatBuffer, into definitions."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -85,6 +86,7 @@ _SCHEMA.identifier = b"BFBS"
 _TAG, _STRING, _VECTOR, _RECORD, _UNION, _ARRAY, _VECTOR64 = 1, *range(13, 19)
 _BASE_SCALARS = {_TAG: _BYTE} | dict(enumerate(SCALARS.values(), 2))
 _HAS_STRING_OR_VECTOR_DEFAULTS = 8
+_NAME = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)
 
 
 class Reflection:
@@ -125,15 +127,15 @@ class Reflection:
         return attributes
 
     def _record(self, raw: Fields) -> Struct | Table:
-        name, attributes = raw["name"], self._attributes(raw)
+        name, attributes = _name(raw), self._attributes(raw)
         if raw.get("is_struct"):
             return self.definitions.structs.setdefault(name, Struct(name, [], raw["size"], raw["align"]))
         self.files[name] = raw.get("file", "")
         return self.definitions.tables.setdefault(name, Table(name, [], "original_order" in attributes))
 
     def _enum(self, raw: Fields) -> Enum | Union:
-        name, underlying = raw["name"], _BASE_SCALARS[raw["type"]["base"]]
-        values = {value["name"]: _wrapped(underlying, value.get("value", 0)) for value in raw["values"]}
+        name, underlying = _name(raw), _BASE_SCALARS[raw["type"]["base"]]
+        values = {_name(value): _wrapped(underlying, value.get("value", 0)) for value in raw["values"]}
         ascending = dict(sorted(values.items(), key=lambda item: item[1]))
         enum = Enum(name, ascending, underlying, "bit_flags" in self._attributes(raw))
         if not raw.get("is_union"):
@@ -167,7 +169,7 @@ class Reflection:
         return named if base == _UNION else replace(_BYTE, enum=named.tags)
 
     def _field(self, record: Record, number: int, raw: Fields) -> Field:
-        name, base, attributes = raw["name"], raw["type"]["base"], self._attributes(raw)
+        name, base, attributes = _name(raw), raw["type"]["base"], self._attributes(raw)
         if raw.get("offset64") or base == _VECTOR64:
             raise SchemaError(f"{record.name}.{name}: 64-bit offsets (offset64, vector64) are not supported")
         field = Field(
@@ -212,6 +214,13 @@ class Reflection:
             if table := self.definitions.tables.get(".".join([*scope[:length], name])):
                 return table
         raise SchemaError(f"{user.name}: the root of a nested buffer, {name}, is not a table")
+
+
+def _name(raw: Fields) -> str:
+    """Names end up in the runners' source code, so none may be anything more."""
+    name: str = raw["name"]
+    _require(bool(_NAME.fullmatch(name)), f"{name[:40]!r} is not a name")
+    return name
 
 
 def _wrapped(scalar: Scalar, number: int) -> int:
