@@ -1,5 +1,6 @@
 """Runs a worker's methods in forked processes, or in this one."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -89,6 +90,9 @@ def _serve(worker: Closable, pipe: Connection, inherited: list[Connection]) -> N
         other.close()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    # A batch keeps a great many small objects alive, and hardly a cycle among them.
+    gc.freeze()
+    gc.set_threshold(200_000)
     threading.Thread(target=_end_with_parent, daemon=True).start()
     try:
         while True:

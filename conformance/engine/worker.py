@@ -30,10 +30,11 @@ class Worker:
 
     def build(self, suite: int, label: str) -> Launch | Skip | Problem:
         runner = next(each for each in self._job.runners if each.label == label)
+        loaded = self._job.suites[suite]
         try:
-            return build(runner, self._job.suites[suite].schema)
+            return build(runner, loaded.schema, lambda: loaded.compiler)
         except BuildError as error:
-            return Problem(self._job.suites[suite].name, label, str(error), fatal=True)
+            return Problem(loaded.name, label, str(error), fatal=True)
 
     def check(self, batch: Batch, launches: Launches) -> tuple[Report, Stale]:
         suite = self._job.suites[batch.suite]

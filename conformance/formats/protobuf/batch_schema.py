@@ -95,5 +95,5 @@ def group_speller(schema: FileDescriptorSet) -> Callable[[str], str]:
         for field in message.field
         if field.type == FieldDescriptorProto.TYPE_GROUP
     }
-    opening = re.compile(r"\w+(?= \{$)", re.MULTILINE)
+    opening = re.compile(r"\b\w+(?= \{$)", re.MULTILINE)
     return lambda text: opening.sub(lambda name: groups.get(name[0], name[0]), text) if groups else text

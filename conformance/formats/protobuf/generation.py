@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import islice
 
 from conformance.formats.protobuf.dialect import PROTOC
@@ -15,6 +16,8 @@ from conformance.model.format import Choices
 ANY = "google.protobuf.Any"
 Draw = Callable[[Choices, int], bytes]
 """Takes the depth at which it is asked."""
+_Source = tuple[list[bytes], int, float, Draw]
+"""Edge values, their count, a scale, and a maker of fresh values for draws on the scale past the edges."""
 
 _MOST_FIELDS = (9, 5, 3, 2, 1, 1, 1, 1)
 """By depth. Deeper messages hold only what is required."""
@@ -23,7 +26,7 @@ _EDGE_SHARE = 0.6
 
 
 def repeated(field: Field, bodies: Iterable[bytes]) -> bytes:
-    return field.write_packed(b"".join(bodies)) if field.packed else b"".join(map(field.write, bodies))
+    return field.write_delimited(b"".join(bodies)) if field.packed else b"".join(map(field.write, bodies))
 
 
 def singular(field: Field, body: bytes) -> bytes:
@@ -45,14 +48,12 @@ def needed(shape: Shape) -> list[Field]:
 class Generator:
     def __init__(self, types: Callable[[], Iterable[Shape]]) -> None:
         self._types = types
-        self._messages: dict[Shape, Draw] = {}
+        self._messages = _Plans(self._plan)
         self._least: dict[Shape, dict[int, bytes] | None] = {}
         self._anys: list[bytes] = []
 
-    def message(self, shape: Shape, choices: Choices, depth: int = 0) -> bytes:
-        if (draw := self._messages.get(shape)) is None:
-            draw = self._messages[shape] = self._plan(shape)
-        return draw(choices, depth)
+    def message(self, shape: Shape, choices: Choices) -> bytes:
+        return self._messages[shape](choices, 0)
 
     def least(self, shape: Shape) -> dict[int, bytes]:
         """The records of the simplest valid value, by field number."""
@@ -98,9 +99,9 @@ class Generator:
         if values := self.ready_made(shape):
             return lambda choices, _: values[int(choices.random() * len(values))]
         fields = sorted(shape.fields.values(), key=lambda field: field.number)
-        draws = [self._field(field) for field in fields]
         # Members of a oneof share a slot, so the last one drawn is the one that is set.
         slots = [index if field.oneof is None else -1 - field.oneof for index, field in enumerate(fields)]
+        sources = [self._field(field) for field in fields]
         always = {slots[index]: index for index, field in enumerate(fields) if field in needed(shape)}
         count, smallest = len(fields), self.smallest(shape)
         most = [min(limit, 2 * count) + 1 for limit in _MOST_FIELDS]
@@ -108,77 +109,96 @@ class Generator:
         def draw(choices: Choices, depth: int) -> bytes:
             if depth >= len(most):
                 return smallest
-            random, chosen = choices.random, always.copy()
+            random, chosen, message = choices.random, always.copy(), b""
             for _ in range(int(random() ** 0.7 * most[depth])):
                 index = int(random() * count)
                 chosen[slots[index]] = index
-            return b"".join([draws[index](choices, depth) for index in sorted(chosen.values())])
+            for index in sorted(chosen.values()):
+                ready, size, scale, make = sources[index]
+                message += (
+                    ready[at] if size and (at := int(random() * scale)) < size else make(choices, depth)
+                )
+            return message
 
         return draw
 
-    def _field(self, field: Field) -> Draw:
+    def _field(self, field: Field) -> _Source:
+        """Of all the field's records."""
         if field.map:
-            key, value = self._body(field.shape.fields[1]), self._body(field.shape.fields[2])
-            return lambda choices, depth: entries(
-                field, {key(choices, depth): value(choices, depth + 1) for _ in range(_count(choices, 3))}
-            )
-        body, write = self._body(field), field.write
+            keys, values = (self._bodies(field.shape.fields[number]) for number in (1, 2))
+
+            def some_entries(choices: Choices, depth: int) -> bytes:
+                count = _count(choices, 3)
+                pairs = zip(
+                    _take(keys, count, choices, depth), _take(values, count, choices, depth + 1), strict=True
+                )
+                return entries(field, dict(pairs))
+
+            return _made_by(some_entries)
+        bodies, write = self._bodies(field), field.write
         if field.repeated:
             most = 4 if field.packable else 3
-            return lambda choices, depth: repeated(
-                field, [body(choices, depth) for _ in range(_count(choices, most))]
+            return _made_by(
+                lambda choices, depth: repeated(field, _take(bodies, _count(choices, most), choices, depth))
             )
-        if field.nested:
-            return lambda choices, depth: write(body(choices, depth))
-        return _mixture(
-            [singular(field, edge) for edge in edges(field)], field, lambda made: singular(field, made)
-        )
+        ready, size, scale, make = bodies
+        finish = partial(singular, field) if field.implicit else write
+        return [*map(finish, ready)], size, scale, lambda choices, depth: finish(make(choices, depth))
 
-    def _body(self, field: Field) -> Draw:
+    def _bodies(self, field: Field) -> _Source:
         if field.nested:
-            return lambda choices, depth: self.message(field.shape, choices, depth + 1)
-        return _mixture(edges(field), field, bytes)
+            draws, shape = self._messages, field.shape
+            return _made_by(lambda choices, depth: draws[shape](choices, depth + 1))
+        ready = edges(field)
+        if field.kind == "enum":
+            ready += [SCALARS["enum"].write(each.number) for each in field.descriptor.enum_type.values]
+        share = _EDGE_SHARE if takes_any_value(field) else 1
+        return ready, len(ready), len(ready) / share, _fresh(field.kind)
+
+
+class _Plans(dict[Shape, Draw]):
+    def __init__(self, plan: Callable[[Shape], Draw]) -> None:
+        self._plan = plan
+
+    def __missing__(self, shape: Shape) -> Draw:
+        return self.setdefault(shape, self._plan(shape))
+
+
+def _made_by(draw: Draw) -> _Source:
+    return [], 0, 0.0, draw
 
 
 def _count(choices: Choices, most: int) -> int:
     return 1 + int(choices.random() ** 2 * most)
 
 
-def _mixture(pool: list[bytes], field: Field, finish: Callable[[bytes], bytes]) -> Draw:
-    """Mostly edge values, which are ready; otherwise a fresh one."""
-    if not takes_any_value(field):
-        if field.kind == "enum":
-            pool = [
-                *pool,
-                *(finish(SCALARS["enum"].write(each.number)) for each in field.descriptor.enum_type.values),
-            ]
-        return lambda choices, _: pool[int(choices.random() * len(pool))]
-    fresh, size, scale = _fresh(field.kind), len(pool), len(pool) / _EDGE_SHARE
-
-    def draw(choices: Choices, _: int) -> bytes:
-        index = int(choices.random() * scale)
-        return pool[index] if index < size else finish(fresh(choices))
-
-    return draw
+def _take(source: _Source, count: int, choices: Choices, depth: int) -> list[bytes]:
+    ready, size, scale, make = source
+    taken = []
+    for _ in range(count):
+        taken.append(
+            ready[at] if size and (at := int(choices.random() * scale)) < size else make(choices, depth)
+        )
+    return taken
 
 
-def _fresh(kind: str) -> Callable[[Choices], bytes]:
+def _fresh(kind: str) -> Draw:
     scalar = SCALARS[kind]
 
-    def integer(choices: Choices) -> bytes:
+    def integer(choices: Choices, _depth: int) -> bytes:
         bits = choices.getrandbits(1 + int(choices.random() * scalar.bits))
         return scalar.write(bits >> 1 ^ -(bits & 1) if scalar.signed else bits)
 
-    def real(choices: Choices) -> bytes:
+    def real(choices: Choices, _depth: int) -> bytes:
         size = 4 if kind == "float" else 8
         body = choices.getrandbits(8 * size).to_bytes(size)
         return scalar.write(math.nan) if math.isnan(scalar.read(body)) else body
 
-    def text(choices: Choices) -> bytes:
+    def text(choices: Choices, _depth: int) -> bytes:
         bits = choices.getrandbits(10)
         return _TEXT[bits >> 4 : (bits >> 4) + (bits & 15) + 1].encode()
 
-    def blob(choices: Choices) -> bytes:
+    def blob(choices: Choices, _depth: int) -> bytes:
         size = 1 + int(choices.random() * 16)
         return choices.getrandbits(8 * size).to_bytes(size)
 

@@ -1,6 +1,7 @@
 """Runs the real protoc."""
 
 import subprocess
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +13,11 @@ Outcome = subprocess.CompletedProcess[bytes]
 
 def run_protoc(protoc: Compiler, arguments: Sequence[str | Path], text: bytes = b"") -> Outcome:
     try:
-        return subprocess.run([protoc.path, *arguments], input=text, capture_output=True, check=False)
+        # From a file: `subprocess` would feed a pipe four kilobytes at a time.
+        with tempfile.TemporaryFile() as source:
+            source.write(text)
+            source.seek(0)
+            return subprocess.run([protoc.path, *arguments], stdin=source, capture_output=True, check=False)
     except OSError as error:
         raise ConformanceError(f"{protoc.path}: cannot run protoc: {error.strerror}") from None
 

@@ -82,7 +82,7 @@ def read_field(field: Field, records: list[Record], quirks: set[str]) -> Any:
             written = field.write(clean)
         else:
             clean = _shortest_run(field, body)
-            written = field.write_packed(clean)
+            written = field.write_delimited(clean)
         if raw != written:
             quirks.add("overlong-varint")
         bodies.append(clean)

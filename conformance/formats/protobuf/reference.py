@@ -85,8 +85,8 @@ class Reference:
     def _from_text(self, items: Sequence[tuple[Shape, str]], protoc: Compiler) -> Iterator[Encoded]:
         while items:
             numbers = number_types([shape for shape, _ in items])
-            texts = [f"t{numbers[shape]}{{\n{text}}}\n" for shape, text in items]
-            outcome = self._run(protoc, wrapper(numbers), "".join(texts))
+            texts = [f"t{numbers[shape]}{{\n{text}}}\n".encode() for shape, text in items]
+            outcome = self._run(protoc, wrapper(numbers), b"".join(texts))
             line = re.search(rb"^input:(\d+):\d+: (.*)", outcome.stderr, re.MULTILINE)
             if outcome.returncode == 0:
                 yield from _unwrap(outcome.stdout, [numbers[shape] for shape, _ in items], protoc)
@@ -94,7 +94,7 @@ class Reference:
             if not line:
                 yield from [_schema_refused(outcome, protoc)] * len(items)
                 return
-            ends = list(accumulate(text.count("\n") for text in texts))
+            ends = list(accumulate(text.count(b"\n") for text in texts))
             spoiler = min(bisect_right(ends, int(line[1]) - 1), len(items) - 1)
             yield from self._from_text(items[:spoiler], protoc)
             yield Refusal(line[2].decode(errors="replace"))
@@ -157,16 +157,14 @@ class Reference:
         else:
             yield Refusal(complaint(outcome))
 
-    def _run(self, protoc: Compiler, batch: FileDescriptorProto, text: str | None = None) -> Outcome:
+    def _run(self, protoc: Compiler, batch: FileDescriptorProto, text: bytes | None = None) -> Outcome:
         """Encodes the text; without any, answers with the wrapper as protoc writes it."""
         with tempfile.TemporaryDirectory() as scratch:
             schema, output = Path(scratch, "schema.binpb"), Path(scratch, "output.binpb")
             schema.write_bytes(self._importable + FileDescriptorSet(file=[batch]).SerializeToString())
             source = f"--descriptor_set_in={schema}"
             if text is not None:
-                return run_protoc(
-                    protoc, [source, f"--encode={BATCH}", "--deterministic_output"], text.encode()
-                )
+                return run_protoc(protoc, [source, f"--encode={BATCH}", "--deterministic_output"], text)
             outcome = run_protoc(protoc, [source, f"-o{output}", BATCH_FILE])
             outcome.stdout = output.read_bytes() if output.exists() else b""
             return outcome

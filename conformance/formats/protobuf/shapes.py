@@ -35,24 +35,28 @@ class Field:
         self.zero = bytes(WIDTHS.get(self.wire, self.wire == VARINT))
         enum = descriptor.enum_type
         self.closed_numbers = frozenset(enum.values_by_number) if enum and enum.is_closed else None
-        self.set_item = owner.message_set
         self.tag = tag(self.number, self.wire)
         self._length_tag = tag(self.number, LENGTH)
+        writers = {
+            GROUP: self._write_group,
+            LENGTH: self._write_set_item if owner.message_set else self.write_delimited,
+        }
+        self.write: Callable[[bytes], bytes] = writers.get(self.wire, self.tag.__add__)
+        """The record for a body."""
 
     @cached_property
     def shape(self) -> "Shape":
         """Of a message, a group, or a map's entries."""
         return self._shapes[self.descriptor.message_type.full_name]
 
-    def write(self, body: bytes) -> bytes:
-        if self.wire == GROUP:
-            return self.tag + body + tag(self.number, END_GROUP)
-        if self.set_item:
-            return record(1, GROUP, tag(2, VARINT) + varint(self.number) + record(3, LENGTH, body)[3])[3]
-        return self.tag + varint(len(body)) + body if self.wire == LENGTH else self.tag + body
-
-    def write_packed(self, run: bytes) -> bytes:
+    def write_delimited(self, run: bytes) -> bytes:
         return self._length_tag + varint(len(run)) + run
+
+    def _write_group(self, body: bytes) -> bytes:
+        return self.tag + body + tag(self.number, END_GROUP)
+
+    def _write_set_item(self, body: bytes) -> bytes:
+        return record(1, GROUP, tag(2, VARINT) + varint(self.number) + record(3, LENGTH, body)[3])[3]
 
 
 class Shape:

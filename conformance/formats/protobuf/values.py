@@ -51,9 +51,10 @@ def read_value(shape: Shape, data: bytes, writer: Writer) -> Value:
     written = message.SerializeToString(deterministic=True)
     known = shape.message_class.FromString(data)
     known.DiscardUnknownFields()
-    has_unknown_fields = known.ByteSize() != len(written)
+    stripped = known.SerializeToString(deterministic=True)
+    has_unknown_fields = len(stripped) != len(written)
     # The package keeps unknown fields as they came, long varints and all.
-    tidy = not (has_unknown_fields and MAYBE_OVERLONG.search(written))
+    tidy = not has_unknown_fields or MAYBE_OVERLONG.findall(written) == MAYBE_OVERLONG.findall(stripped)
     value = Value(shape, message, writer.write(shape, written, tidy))
     value.source, value.has_unknown_fields = data, has_unknown_fields
     return value

@@ -19,19 +19,22 @@ MAYBE_OVERLONG = re.compile(rb"[\x80-\xff](?:\x00|[\x80-\xff]{8}[^\x01])")
 """Bytes without a match hold no varint that could be shorter, or that spills over 64 bits."""
 
 _VARINTS = re.compile(rb"[\x80-\xff]{0,9}[\x00-\x7f]")
-_ONE_BYTE = [bytes([number]) for number in range(128)]
+_ONE_BYTE = [bytes([number]) for number in range(256)]
+_CONTINUED = [low + high for high in _ONE_BYTE[128:] for low in _ONE_BYTE[128:]]
+"""Fourteen bits of a varint that goes on."""
 
 
 def varint(number: int) -> bytes:
     if 0 <= number < 128:
         return _ONE_BYTE[number]
     number &= 0xFFFF_FFFF_FFFF_FFFF
-    encoded = bytearray()
-    while number > 127:
-        encoded.append(number & 127 | 128)
-        number >>= 7
-    encoded.append(number)
-    return bytes(encoded)
+    encoded = b""
+    while number >= 16_384:
+        encoded += _CONTINUED[number & 16_383]
+        number >>= 14
+    return encoded + (
+        _ONE_BYTE[number] if number < 128 else _ONE_BYTE[number & 127 | 128] + _ONE_BYTE[number >> 7]
+    )
 
 
 def read_varint(data: bytes, at: int = 0) -> tuple[int, int]:

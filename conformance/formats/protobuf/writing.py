@@ -39,7 +39,7 @@ class Writer:
     def _field(self, field: Field, content: Any, tidy: bool) -> Iterator[bytes]:
         if field.packable:
             if self._layout.packs(field):
-                yield field.write_packed(content)
+                yield field.write_delimited(content)
             else:
                 yield from map(field.write, elements(field.wire, content))
         elif field.map:
