@@ -50,7 +50,7 @@ def replay(
         runners = choose_runners(project, [] if commands else [saved.runner], commands)
         if len(runners) != 1 or case.check.operation not in runners[0].operations:
             raise ConformanceError(f"{saved.runner}: not a runner with the {case.check.operation} operation")
-        if isinstance(launch := build(runners[0], suite.schema), Skip):
+        if isinstance(launch := build(runners[0], suite.schema, lambda: suite.compiler), Skip):
             raise ConformanceError(f"{saved.runner} cannot run the case: {launch.reason}")
         with connect(launch) as connection:
             judge = RunnerJudge(suite.schema, runners[0], connection)

@@ -26,16 +26,24 @@ _PATIENCE_SECONDS = 30
 def find_compiler(name: str, choice: str | None = None) -> Compiler:
     """`choice` is a version, the start of one (`3.21`), a path, or a program on PATH."""
     choice = choice or PINNED[name]
-    if not re.fullmatch(_VERSION, choice):
+    if not is_version(choice):
         path = Path(shutil.which(choice) or choice).expanduser().absolute()
         return Compiler(path, _ask_version(name, path))
     try:
-        path = conda.install([package(name, choice)]) / "bin" / name
+        return install_compiler(name, choice)
     except conda.InstallError as error:
         raise ConformanceError(
             f"{error}. --protoc and --flatc take the path of a compiler that you have, "
             f"or another version ({name}: {', '.join(VERSIONS[name])}, ...)"
         ) from None
+
+
+def is_version(choice: str) -> bool:
+    return bool(re.fullmatch(_VERSION, choice))
+
+
+def install_compiler(name: str, version: str) -> Compiler:
+    path = conda.install([package(name, version)]) / "bin" / name
     return Compiler(path, cache.once(cache.place("versions", name, path), lambda: _ask_version(name, path)))
 
 

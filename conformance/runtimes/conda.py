@@ -31,5 +31,6 @@ def _download(prefix: Path, specs: Sequence[str]) -> None:
         [sys.executable, "-P", str(_INSTALLER), str(downloads), str(prefix), *specs]
     )
     if status:
-        cause = textwrap.shorten(output, 400) or f"the installer {children.describe_exit(status)}"
+        deepest = output.rpartition("Caused by:")[2]
+        cause = textwrap.shorten(deepest, 400) or f"the installer {children.describe_exit(status)}"
         raise InstallError(f"cannot install {wanted} from conda-forge: {cause.rstrip('.')}")

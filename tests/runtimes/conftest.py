@@ -1,3 +1,4 @@
+import socket
 import subprocess
 import time
 
@@ -39,3 +40,18 @@ def ends():
         return False
 
     return ends
+
+
+@pytest.fixture
+def offline(monkeypatch):
+    """Gives a function that sends all later downloads to a proxy of ours that takes no connection."""
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+
+        def offline():
+            for name in ("https_proxy", "HTTPS_PROXY"):
+                monkeypatch.setenv(name, f"http://127.0.0.1:{deaf.getsockname()[1]}")
+            for name in ("no_proxy", "NO_PROXY"):
+                monkeypatch.delenv(name, raising=False)
+
+        yield offline

@@ -1,3 +1,5 @@
+import dataclasses
+import logging
 import pickle
 import subprocess
 import sys
@@ -65,6 +67,18 @@ def test_work_is_repeated_only_for_what_changed(make_runner, load, tmp_path):
     watched.write_text("two")
     assert work(runner, schema) == ["build"]
     assert work(make_runner(toml, source="new"), schema) == ["setup", "build"]
+    assert work(dataclasses.replace(runner, version="2"), schema) == ["setup", "build"]
+    for receipt in build(runner, schema).folder.glob(".*.json"):
+        receipt.write_bytes(b"")
+    assert work(runner, schema) == ["build"]
+
+
+def test_only_a_slow_build_is_announced(make_runner, load, caplog, monkeypatch):
+    caplog.set_level(logging.INFO, "conformance")
+    for patience, code in ((600, "pass"), (0, "import time; time.sleep(0.2)")):
+        monkeypatch.setattr("conformance.runtimes.build._QUIET_SECONDS", patience)
+        build(make_runner(step(code)), load())
+    assert caplog.messages == ["Building mine for this schema"]
 
 
 def test_a_warm_build_starts_no_process(make_runner, load, monkeypatch):
@@ -119,6 +133,12 @@ def test_a_schema_that_the_runtime_cannot_compile_is_skipped(make_runner, load, 
             "status 1\n  error: no foo",
         ),
         (step('raise SystemExit("No space left on device")', more="skip = 'refused'"), "No space left"),
+        (step('raise SystemExit("error: Killed signal terminated cc1")', more="skip = 'refused'"), "Killed"),
+        (
+            step('import os; print("x", flush=True); os.kill(os.getpid(), 15)', more="skip = 'no'"),
+            "signal 15",
+        ),
+        (step("raise SystemExit(1)", more="skip = 'refused'"), "status 1"),
         (
             step('raise SystemExit("v5 != v7")')
             + "[[errors]]\npattern = '(v.) !='\nmessage = 'not {{ match[1] }}'",

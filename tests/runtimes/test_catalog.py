@@ -93,3 +93,9 @@ def test_a_copy_overwrites_nothing(tmp_path):
     with pytest.raises(ConformanceError, match="already exists"):
         copy_runner("python-upb", tmp_path)
     assert (tmp_path / "runner.py").read_text() == "mine"
+
+
+def test_a_copy_fills_a_folder_that_the_project_already_lists(project, cli):
+    project("conformance.toml", 'runner_folders = ["runners"]')
+    cli("runners", "--copy", "python-upb", "runners/mine")
+    assert "mine" in cli("runners").stdout

@@ -1,10 +1,10 @@
-import socket
 import subprocess
 import sys
 import time
 
 import pytest
 
+import conformance
 from conformance.model.errors import ConformanceError
 from conformance.runtimes.compilers import PINNED, find_compiler, package
 
@@ -24,6 +24,15 @@ def test_a_pinned_compiler_needs_no_process_once_warm(name, monkeypatch):
     assert find_compiler(name, str(compiler.path)) == compiler
     monkeypatch.delattr(subprocess, "Popen")
     assert find_compiler(name) == compiler
+
+
+def test_a_warm_cache_needs_no_rattler():
+    find_compiler("protoc")
+    code = (
+        "import sys; sys.modules['rattler'] = None;"
+        "from conformance.runtimes.compilers import find_compiler; find_compiler('protoc')"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.mark.parametrize(
@@ -54,12 +63,20 @@ def test_two_installs_at_once_follow_a_killed_one(empty_cache):
     assert [rival.communicate()[0].strip() for rival in rivals] == [PINNED["flatc"]] * 2
 
 
-def test_no_network_with_a_cold_cache_names_the_way_out(empty_cache, monkeypatch):
-    with socket.socket() as deaf:
-        deaf.bind(("127.0.0.1", 0))
-        for name in ("https_proxy", "HTTPS_PROXY"):
-            monkeypatch.setenv(name, f"http://127.0.0.1:{deaf.getsockname()[1]}")
-        for name in ("no_proxy", "NO_PROXY"):
-            monkeypatch.delenv(name, raising=False)
-        with pytest.raises(ConformanceError, match=r"^cannot install .* --protoc and --flatc"):
-            find_compiler("protoc")
+def test_no_network_with_a_cold_cache_names_the_way_out(empty_cache, offline, project, cli):
+    offline()
+    done = cli("check", "gpu_autotuning", "tflite_gpu", status=2)
+    assert done.stderr.count("error: cannot install") == done.stderr.count("--protoc and --flatc") == 1
+
+
+def test_that_way_out_needs_no_network(tmp_path, offline, project, monkeypatch):
+    paths = {name: str(find_compiler(name).path) for name in PINNED}
+    monkeypatch.setenv("CONFORMANCE_CACHE", str(tmp_path / "cache"))
+    offline()
+    schemas = [
+        project("a.proto", 'syntax = "proto3"; message M { bool a = 1; }'),
+        project("a.fbs", "table T { a: bool; } root_type T;"),
+    ]
+    report = conformance.check(*schemas, cases=1, **paths)
+    assert report.passed
+    assert len({result.runner for result in report.results if result.cases}) == 5
