@@ -37,7 +37,8 @@ Answer Perform(const Request& request) {
 
   const auto answer = [&](auto builder, auto build) {
     const auto table = build(builder, size_prefixed ? data + sizeof(fb::uoffset_t) : data);
-    size_prefixed ? builder.FinishSizePrefixed(table, identifier) : builder.Finish(table, identifier);
+    size_prefixed ? builder.FinishSizePrefixed(table, identifier)
+                  : builder.Finish(table, identifier);
     return Answer{kDone, {reinterpret_cast<char*>(builder.GetBufferPointer()), builder.GetSize()}};
   };
   if (operation == "roundtrip") return answer(fb::FlatBufferBuilder(), root->repack);

@@ -86,7 +86,15 @@ def test_a_string_default_never_becomes_code(project, runner):
     assert any("without escaping" in reason for each in results for reason in each.skips)
 
 
-@pytest.mark.parametrize(("schema", "pattern"), [("monster", "*.mon"), ("tflite", "*.tflite")])
+@pytest.mark.parametrize(
+    ("schema", "pattern"),
+    [
+        ("monster", "*.mon"),
+        ("tflite", "*.tflite"),
+        ("fgb-header", "fgb-*-header.bin"),
+        ("arrow-message", "arrow-*-message.bin"),
+    ],
+)
 def test_real_files_go_through_every_runner(corpus, schema, pattern):
     folder = corpus / "real/flatbuffers"
     files = sorted(folder.glob(pattern))

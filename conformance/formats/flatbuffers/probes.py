@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from conformance.formats.flatbuffers import enum_names
@@ -11,7 +10,6 @@ from conformance.formats.flatbuffers.blame import (
     culprit,
     kind_at,
     remove_like,
-    unaligned_empty_vectors,
 )
 from conformance.formats.flatbuffers.damage import damaged, is_disputed
 from conformance.formats.flatbuffers.defects import flatc_notes
@@ -151,13 +149,7 @@ class FlatBuffersProbes:
         elif case.check == DAMAGED or case.value is None:
             yield from self._shorter(case)
         else:
-            reading = self._reading(case)
-            unaligned = any(unaligned_empty_vectors(reading))
-            for data in _simpler_buffers(case, reading):
-                # Shrinking must not bring in what would then take the blame.
-                with suppress(MalformedError):
-                    if unaligned or not any(unaligned_empty_vectors(read(reading.table, data))):
-                        yield data, case.argument
+            yield from ((data, case.argument) for data in _simpler_buffers(case, self._reading(case)))
 
     def _shorter(self, case: Case) -> Iterator[tuple[bytes, bytes]]:
         """Damage cannot be carried over to another value, but the buffer can be cut while its fault stays."""
