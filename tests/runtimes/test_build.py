@@ -164,3 +164,13 @@ def test_a_copy_stands_alone_and_checks_its_backend(load, tmp_path):
     manifest.write_text(manifest.read_text().replace('IMPLEMENTATION = "python"', 'IMPLEMENTATION = "upb"'))
     with pytest.raises(ConformanceError, match="upb backend here, not on python"):
         connect(build(select_runners(["ours"], [folder])[0], load()))
+
+
+def test_a_read_only_runner_is_left_alone_and_its_build_is_writable(make_runner, load):
+    runner = make_runner(step('open("source", "a").write("built")'), source="")
+    paths = [*runner.folder.iterdir()]
+    for path in paths:
+        path.chmod(0o444)
+    copy = build(runner, load()).folder / "source"
+    assert (copy.read_text(), copy.stat().st_mode & 0o200) == ("built", 0o200)
+    assert ([*runner.folder.iterdir()], (runner.folder / "source").read_text()) == (paths, "")

@@ -1,11 +1,13 @@
 """A broken runner, a full disk or a cache that cannot be written spoils nothing else."""
 
 import resource
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pytest
 
 import conformance
+from conformance.api.goldens import regenerate
 from conformance.runtimes.catalog import copy_runner
 
 SCHEMA = """
@@ -68,7 +70,9 @@ def test_a_full_disk_during_golden_keeps_the_goldens(schema, project, cli):
     value = next(Path("suite/Panel").glob("*.txtpb"))
     value.write_text(f'label: "{LARGE}"')
     before = snapshot()
-    assert ".bin: cannot write" in cli("golden", status=2, preexec_fn=fill_disk).stderr
+    (regeneration,) = regenerate()
+    with ProcessPoolExecutor(1, initializer=fill_disk) as cramped:
+        assert ".bin: cannot write" in str(cramped.submit(regeneration.write).exception())
     assert snapshot() == before
     cli("golden")
     assert value.with_suffix(".bin").stat().st_size > len(LARGE)

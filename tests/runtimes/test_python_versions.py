@@ -1,0 +1,31 @@
+"""The Python runners, at every version that they list."""
+
+import sysconfig
+
+import pytest
+
+import conformance
+from conformance.model.verdicts import Verdict
+from conformance.runtimes.catalog import list_runners
+
+pytestmark = pytest.mark.toolchains
+
+SUITES = ("proto2_features", "proto3_features", "editions_features", "well_known_types")
+LABELS = [
+    f"{runner.name}@{version}"
+    for runner in list_runners()
+    if runner.name in ("python-upb", "python-pure")
+    for version in runner.versions
+]
+
+
+@pytest.mark.parametrize("label", LABELS)
+def test_the_dialect_holds_and_every_loss_has_a_reason(label, project, monkeypatch):
+    # Were the installed version to take over, an old one's dialect would not hold.
+    monkeypatch.setenv("PYTHONPATH", sysconfig.get_path("purelib"))
+    report = conformance.check(*SUITES, runners=[label], checks=["json"])
+    losses = [each for each in report.findings if each.verdict is not Verdict.EQUIVALENT]
+    assert not [problem for problem in report.problems if problem.fatal]
+    assert not [each.key for each in losses if each.verdict is Verdict.UNEXPLAINED or not each.reason]
+    checked = {result.suite for result in report.results if result.runner == label and result.cases}
+    assert set(SUITES) - checked == ({"editions_features"} if "@4." in label else set())
