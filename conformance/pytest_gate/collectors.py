@@ -73,7 +73,8 @@ def _items(parent: pytest.Collector, project: OpenProject, source: Suite) -> Ite
         yield item(golden.name, Kind.GOLDEN, golden.name)
     for name in dict.fromkeys(problem.subject for problem in orphan_problems(suite)):
         yield item(f"{name}.bin", Kind.ORPHAN, name)
-    for name in suite.types if job.cases != 0 else ():
+    # A suite without tests would pass unseen beside the project's other tests.
+    for name in suite.types or ["no-types"]:
         for label in (suite.reference_name, *(runner.label for runner in runners)):
             yield item(f"{name}[{label}]", Kind.TYPE, name, label)
     for runner in runners:

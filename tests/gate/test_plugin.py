@@ -102,6 +102,14 @@ def test_a_skip_has_its_reason_and_skips_alone_do_not_pass(shop, project, run_py
     assert "nothing was checked: it has no maps" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize(("declared", "cases"), [("enum E { A = 0; }", 1), ("message M {}", 0)])
+def test_a_suite_with_nothing_to_check_fails_beside_passing_tests(project, run_pytest, declared, cases):
+    project("a.proto", f'syntax = "proto3"; {declared}')
+    project("conformance.toml", f'suites = ["a.proto"]\nrunners = ["none"]\ncases = {cases}\n')
+    project("test_passing.py", "def test_passing(): assert True")
+    assert run_pytest("--import-mode=importlib", status=1).named("passed") == {"test_passing"}
+
+
 def test_only_selected_tests_run_and_in_one_batch(tapped, run_pytest):
     def ran(*arguments):
         names = set(run_pytest("--conformance-json=run.json", *arguments))
