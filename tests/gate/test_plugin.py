@@ -95,7 +95,7 @@ def test_a_skip_has_its_reason_and_skips_alone_do_not_pass(shop, project, run_py
     rule = 'unsupported = [{ when = "true", reason = "it has no maps" }]'
     project("odd/runner.toml", f'format = "protobuf"\nrun = ["odd"]\n{rule}\n')
     project("conformance.toml", 'suites = ["shop"]\nrunners = ["odd"]\nrunner_folders = ["odd"]\n')
-    reports = run_pytest()
+    reports = run_pytest("-m", "odd or golden")
     assert reports.named("skipped") == {"shop.Line[odd]", "shop.Order[odd]"}
     assert "it has no maps" in reports["shop.Line[odd]"].longreprtext
     run_pytest("-m", "odd", status=1)
