@@ -37,12 +37,19 @@ def importable(schema: FileDescriptorSet) -> bytes:
         for _, message in messages("", file.message_type):
             message.ClearField("visibility")
             for field in (*message.field, *message.extension):
-                if field.HasField("options"):
-                    field.options.ClearField("retention")
-                    field.options.ClearField("targets")
+                _unrestrict(field)
+        for field in file.extension:
+            _unrestrict(field)
     if all(file.name != DESCRIPTOR.name for file in files.file):
         files.file.add().MergeFromString(DESCRIPTOR.serialized_pb)
     return files.SerializeToString()
+
+
+def _unrestrict(field: FieldDescriptorProto) -> None:
+    if field.HasField("options"):
+        field.options.ClearField("retention")
+        field.options.ClearField("targets")
+        field.options.ClearField("feature_support")
 
 
 def number_types(shapes: Sequence[Shape]) -> dict[Shape, int]:

@@ -18,7 +18,7 @@ from google.protobuf.descriptor_pb2 import (
 from conformance.files import write_atomically
 
 # Runtimes ship these ready-made. Other files under google/protobuf/, such as unittest.proto, they do not.
-_WELL_KNOWN = {
+WELL_KNOWN_FILES = {
     f"google/protobuf/{name}.proto"
     for name in (
         *("any", "api", "descriptor", "duration", "empty", "field_mask", "source_context", "struct"),
@@ -68,7 +68,7 @@ def _make_plain(files: FileDescriptorSet) -> None:
 
 
 def _describe(file: FileDescriptorProto) -> dict[str, Any]:
-    well_known = file.name in _WELL_KNOWN
+    well_known = file.name in WELL_KNOWN_FILES
     messages = list(_messages(file.message_type, []))
     scope = [file.package] if file.package else []
     return {

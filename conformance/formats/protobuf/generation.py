@@ -9,7 +9,7 @@ from conformance.formats.protobuf.dialect import PROTOC
 from conformance.formats.protobuf.edges import WELL_KNOWN, edges, takes_any_value
 from conformance.formats.protobuf.scalars import SCALARS
 from conformance.formats.protobuf.shapes import Field, Reach, Shape
-from conformance.formats.protobuf.wire import LENGTH, record
+from conformance.formats.protobuf.wire import LENGTH, MAX_DEPTH, record
 from conformance.model.errors import SchemaError
 from conformance.model.format import Choices
 
@@ -19,6 +19,7 @@ Draw = Callable[[Choices, int], bytes]
 _Source = tuple[list[bytes], int, float, Draw]
 """Edge values, their count, a scale, and a maker of fresh values for draws on the scale past the edges."""
 
+_MOST_REQUIRED_BYTES = 2**16
 _MOST_FIELDS = (9, 5, 3, 2, 1, 1, 1, 1)
 """By depth. Deeper messages hold only what is required."""
 _TEXT = "The quick brown fox_0123456789 /é-ß.Жук:日本語 🌳\U0010fffd<&>%\x7f\x01 jumps over" * 2
@@ -49,22 +50,31 @@ class Generator:
     def __init__(self, types: Callable[[], Iterable[Shape]]) -> None:
         self._types = types
         self._messages = _Plans(self._plan)
-        self._least: dict[Shape, dict[int, bytes] | None] = {}
+        self._least: dict[Shape, dict[int, bytes]] = {}
         self._anys: list[bytes] = []
 
     def message(self, shape: Shape, choices: Choices) -> bytes:
         return self._messages[shape](choices, 0)
 
-    def least(self, shape: Shape) -> dict[int, bytes]:
+    def least(self, shape: Shape, above: tuple[Shape, ...] = ()) -> dict[int, bytes]:
         """The records of the simplest valid value, by field number."""
-        if shape not in self._least:
-            self._least[shape] = None
-            self._least[shape] = {
-                field.number: field.write(self.smallest(field.shape) if field.nested else edges(field)[0])
-                for field in needed(shape)
-            }
-        if (records := self._least[shape]) is None:
-            raise SchemaError(f"{shape.name} requires itself, so it has no value")
+        if shape in self._least:
+            return self._least[shape]
+        where = f"{shape.descriptor.file.name}: {shape.name}"
+        if shape in above:
+            raise SchemaError(f"{where} requires itself, so it has no value")
+        if len(above) > MAX_DEPTH:
+            raise SchemaError(f"{where} is required deeper than the limit of {MAX_DEPTH}")
+        for field in needed(shape):
+            if field.nested:
+                self.least(field.shape, (*above, shape))
+        records = {
+            field.number: field.write(self.smallest(field.shape) if field.nested else edges(field)[0])
+            for field in needed(shape)
+        }
+        if sum(map(len, records.values())) > _MOST_REQUIRED_BYTES:
+            raise SchemaError(f"{where}: its required fields take more than the limit of 64 KiB")
+        self._least[shape] = records
         return records
 
     def smallest(self, shape: Shape) -> bytes:

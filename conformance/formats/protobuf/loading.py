@@ -15,6 +15,7 @@ from google.protobuf.descriptor_pb2 import DescriptorProto, FileDescriptorProto,
 from google.protobuf.message import DecodeError
 
 from conformance.files import read_bytes
+from conformance.formats.protobuf.export import WELL_KNOWN_FILES
 from conformance.formats.protobuf.import_roots import import_roots
 from conformance.formats.protobuf.protoc import complaint, run_protoc
 from conformance.formats.protobuf.shapes import Shapes
@@ -36,12 +37,13 @@ def load_descriptors(
     files: dict[str, FileDescriptorProto] = {}
     named: list[str] = []
     if sources:
-        compiled, named = _compile(sources, import_paths, compiler())
+        compiled, names = _compile(sources, import_paths, compiler())
+        named += _own(names)
         files |= {file.name: file for file in compiled.file}
     for path in paths:
         if path not in sources:
             found = {file.name: file for file in _read_set(path).file}
-            named += [name for name in found if not name.startswith("google/protobuf/")] or found
+            named += _own(list(found))
             files |= found
     ordered = _with_imports(files, paths[0])
     pool = descriptor_pool.DescriptorPool()
@@ -66,6 +68,11 @@ def load_descriptors(
     return Descriptors(FileDescriptorSet(file=ordered), shapes, types)
 
 
+def _own(names: list[str]) -> list[str]:
+    """Copies of the files that runtimes ship are checked only if there is nothing else."""
+    return [name for name in names if name not in WELL_KNOWN_FILES] or names
+
+
 def messages(scope: str, declared: Iterable[DescriptorProto]) -> Iterator[tuple[str, DescriptorProto]]:
     for message in declared:
         name = f"{scope}.{message.name}" if scope else message.name
@@ -79,20 +86,30 @@ def _compile(
     # Not `resolve`: build systems lay out schema trees with symbolic links.
     files, given = ([Path(os.path.abspath(path)) for path in paths] for paths in (sources, import_paths))  # noqa: PTH100
     roots = import_roots(files, given)
-    names = [
-        next(file.relative_to(root) for root in roots if root in file.parents).as_posix() for file in files
+    places = [
+        next((root, file.relative_to(root).as_posix()) for root in roots if root in file.parents)
+        for file in files
     ]
+    if unusable := next((root for root in roots if os.pathsep in _spelt(root)), None):
+        raise SchemaError(f"{unusable}: protoc splits a path at {os.pathsep!r}; run from inside that folder")
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "schema.binpb")
-        arguments = [*(f"--proto_path={root}" for root in roots), "--include_imports", f"-o{output}"]
-        result = run_protoc(protoc, [*arguments, *files])
+        arguments = [f"--proto_path={_spelt(root)}" for root in roots]
+        inputs = [f"{_spelt(root)}/{name}" for root, name in places]
+        result = run_protoc(protoc, [*arguments, "--include_imports", f"-o{output}", *inputs])
         if result.returncode or not output.exists():
             where = sources[0] if len(sources) == 1 else os.path.commonpath(files)
             hint = (
                 "\nName the folder that holds the imports with -I." if b"not found" in result.stderr else ""
             )
             raise SchemaError(f"{where}: protoc {protoc.version} refuses it: {complaint(result)}{hint}")
-        return _read_set(output), names
+        return _read_set(output), [name for _, name in places]
+
+
+def _spelt(root: Path) -> str:
+    """Short, for protoc's messages, and with a start that it cannot take for an option."""
+    relative = os.path.relpath(root)
+    return min(relative if relative[0] == "." else f"./{relative}", str(root), key=len)
 
 
 def _read_set(path: Path) -> FileDescriptorSet:

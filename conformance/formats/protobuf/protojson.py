@@ -2,18 +2,25 @@
 
 import json
 import math
+import re
+from collections import Counter
 from collections.abc import Callable
 from decimal import Decimal
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError
 
+from conformance.formats.protobuf.export import WELL_KNOWN_FILES
 from conformance.formats.protobuf.shapes import Shape
+from conformance.formats.protobuf.wire import MAX_DEPTH, too_deep
 from conformance.model.errors import ConformanceError
 
 _LARGEST_FLOAT = (2 - 2.0**-23) * 2.0**127
+_BASE64 = re.compile(r"[\w+/\r\n-]*=*\s*", re.ASCII)
+_SLIPS = (TypeError, ValueError, OverflowError, AttributeError, KeyError, SystemError)
+"""What the package raises, besides its own error, for JSON of the wrong form."""
 
 
 def write_json(shape: Shape, message: Any) -> str:
@@ -27,16 +34,61 @@ def write_json(shape: Shape, message: Any) -> str:
 
 def read_json(shape: Shape, text: str | bytes, read_real: Callable[[str], float] = float) -> Any:
     try:
-        # Python's own reading of `-0` is the integer, which has no sign.
-        tree = json.loads(
-            text, parse_float=read_real, parse_int=lambda digits: -0.0 if digits == "-0" else int(digits)
+        tree = json.loads(text, parse_float=read_real, parse_int=_integer, object_pairs_hook=_object)
+        _refuse_overlooked(shape.descriptor, tree, shape.name)
+        return json_format.ParseDict(
+            tree,
+            shape.message_class(),
+            descriptor_pool=shape.shapes.pool,
+            max_recursion_depth=MAX_DEPTH + 1,
         )
-        return json_format.ParseDict(tree, shape.message_class(), descriptor_pool=shape.shapes.pool)
-    except (json_format.Error, TypeError, ValueError, OverflowError, RecursionError) as error:
+    except (json_format.Error, *_SLIPS, RecursionError) as error:
+        if isinstance(error, RecursionError) or "Message too deep" in str(error):
+            raise too_deep() from None
         # The package refuses the largest float's shortest decimal, since as a double it is a little larger.
         if "Float value too" in str(error) and not isinstance(read_real, partial):
             return read_json(shape, text, partial(_within_floats, read_real))
-        raise ConformanceError(f"not ProtoJSON for {shape.name}: {str(error).splitlines()[0]}") from None
+        problem = f"{error} is missing" if isinstance(error, KeyError) else str(error).partition("\n")[0]
+        raise ConformanceError(f"not ProtoJSON for {shape.name}: {problem}") from None
+
+
+def _integer(digits: str) -> float:
+    """Python's own reading of `-0` has no sign."""
+    return -0.0 if digits == "-0" else int(digits)
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise ValueError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} appears twice")
+    return members
+
+
+def _refuse_overlooked(message: Any, node: Any, name: str) -> None:
+    """The package reads `[]` as an empty message, `true` as 1.0, and skips what is not base64."""
+    if message.file.name in WELL_KNOWN_FILES:
+        return
+    if not isinstance(node, dict):
+        raise ValueError(f"{name} must be an object")
+    for key, content in node.items():
+        if (field := _fields_by_key(message).get(key)) is None:
+            continue
+        items = content if field.is_repeated and isinstance(content, list) else [content]
+        if field.message_type and field.message_type.GetOptions().map_entry:
+            field = field.message_type.fields_by_number[2]
+            items = list(content.values()) if isinstance(content, dict) else []
+        for item in items:
+            if field.message_type and item is not None:
+                _refuse_overlooked(field.message_type, item, key)
+            elif field.type == field.TYPE_BYTES and isinstance(item, str) and not _BASE64.fullmatch(item):
+                raise ValueError(f"{key} must be base64")
+            elif isinstance(item, bool) and field.type != field.TYPE_BOOL:
+                raise ValueError(f"{key} cannot be true or false")
+
+
+@lru_cache(maxsize=4096)
+def _fields_by_key(message: Any) -> dict[str, Any]:
+    return {**message.fields_by_name, **{field.json_name: field for field in message.fields}}
 
 
 def _within_floats(read_real: Callable[[str], float], digits: str) -> float:
