@@ -81,6 +81,8 @@ def _what_is_left(first: Reading, second: Reading) -> Difference:
         if first.data[span.start : span.end] != second.data[span.start : span.end]:
             if span.meaning in (PADDING, UNREACHED):
                 return quirk("padding", "", "buffer", f"other unused bytes from byte {span.start}")
+            if '"nan"' in span.meaning:  # Python reads a signalling NaN as the quiet one.
+                return quirk("nan-payload", span.path, "float", "another NaN")
             if span.start == 0 and first.value.size_prefixed:
                 return quirk("size-prefix", "", "buffer", "the size prefix counts other padding")
             return Difference(Verdict.UNEXPLAINED, "unexplained", span.path, "buffer", span.meaning)

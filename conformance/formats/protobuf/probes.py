@@ -11,9 +11,9 @@ from conformance.formats.protobuf.generation import Generator
 from conformance.formats.protobuf.protojson import read_json, towards_single, write_json
 from conformance.formats.protobuf.scrambling import Scrambler
 from conformance.formats.protobuf.shapes import Shapes
-from conformance.formats.protobuf.values import read_value
+from conformance.formats.protobuf.values import read_foreign_value, read_value
 from conformance.formats.protobuf.writing import Writer
-from conformance.model.cases import Answer, Case, Check, Request, Skip
+from conformance.model.cases import INPUT, Answer, Case, Check, Request, Skip
 from conformance.model.errors import ConformanceError, MalformedError
 from conformance.model.format import Choices
 from conformance.model.verdicts import Difference, Verdict
@@ -82,7 +82,7 @@ class ProtobufProbes:
             if check == MERGE:
                 # Parsing two messages in a row merges them.
                 whole = b"".join(read_value(shape, part, self._writer).encoded for part in (data, argument))
-            value = read_value(shape, whole, self._writer)
+            value = (read_foreign_value if check == INPUT else read_value)(shape, whole, self._writer)
         except MalformedError:
             return Case(check, type_name, name, data, None, None, argument)
         case = Case(check, type_name, name, data, value, value.encoded, argument)

@@ -15,7 +15,14 @@ from conformance.formats.protobuf.loading import Descriptors
 from conformance.formats.protobuf.protojson import read_json
 from conformance.formats.protobuf.reference import Encoded, Reference
 from conformance.formats.protobuf.sweep import Sweep
-from conformance.formats.protobuf.values import Value, generated_value, read_message, read_text, read_value
+from conformance.formats.protobuf.values import (
+    Value,
+    generated_value,
+    read_foreign_value,
+    read_message,
+    read_text,
+    read_value,
+)
 from conformance.formats.protobuf.writing import Writer
 from conformance.model.evolution import Crossing
 from conformance.model.format import Choices, Compiler, Dialect
@@ -59,7 +66,7 @@ class ProtobufSchema:
         return writer.write(view[type_name], value.encoded)
 
     def decode(self, type_name: str, data: bytes) -> Value:
-        return read_value(self.shapes[type_name], data, self._writer)
+        return read_foreign_value(self.shapes[type_name], data, self._writer)
 
     def reference(self, values: Sequence[tuple[str, Value]], compiler: Compiler) -> Sequence[Encoded]:
         return self._reference.encode([value for _, value in values], compiler)

@@ -6,6 +6,7 @@ from google.protobuf import text_format
 from google.protobuf.message import DecodeError
 
 from conformance.formats.protobuf.annotate import validate
+from conformance.formats.protobuf.diff import diff
 from conformance.formats.protobuf.shapes import Shape
 from conformance.formats.protobuf.wire import MAYBE_OVERLONG, too_deep
 from conformance.formats.protobuf.writing import Writer
@@ -29,7 +30,10 @@ class Value:
         """Unknown fields are shown by their numbers, though no parser takes that back."""
         if not self.has_unknown_fields:
             return str(self.message)
-        return text_format.MessageToString(self.message, as_utf8=True, print_unknown_fields=True)
+        try:
+            return text_format.MessageToString(self.message, as_utf8=True, print_unknown_fields=True)
+        except UnicodeDecodeError:
+            return f"{self.message}# and unknown fields; a map key that is not UTF-8 keeps them from view\n"
 
     @property
     def has_nan(self) -> bool:
@@ -57,6 +61,17 @@ def read_value(shape: Shape, data: bytes, writer: Writer) -> Value:
     tidy = not has_unknown_fields or MAYBE_OVERLONG.findall(written) == MAYBE_OVERLONG.findall(stripped)
     value = Value(shape, message, writer.write(shape, written, tidy))
     value.source, value.has_unknown_fields = data, has_unknown_fields
+    return value
+
+
+def read_foreign_value(shape: Shape, data: bytes, writer: Writer) -> Value:
+    """For others' bytes. The package hides a map entry that holds an unknown field; protoc reads it."""
+    value = read_value(shape, data, writer)
+    if value.has_unknown_fields:
+        plain = writer.write(shape, data, tidy=False)
+        if any(each.cause == "unknown-dropped" for each in diff(shape, data, plain)):
+            value = read_value(shape, plain, writer)
+            value.source = data
     return value
 
 
