@@ -1,6 +1,7 @@
 """Reading and writing users' files, and where our own lie."""
 
 import os
+import re
 import shutil
 import tomllib
 from pathlib import Path
@@ -11,14 +12,25 @@ from conformance.model.errors import ConformanceError
 MAX_FILE_BYTES = 2**31 - 1
 """Neither format can hold more."""
 
+_CHUNK = 2**20
+_LONG_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')[ \t]*+){100}""")
+"""tomllib takes time and memory that grow with the square of a dotted key's length."""
+
 
 def read_bytes(path: Path) -> bytes:
+    chunks: list[bytes] = []
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise ConformanceError(f"{path}: larger than the limit of 2 GiB")
-        return path.read_bytes()
+        size, done = path.stat().st_size, 0
+        with path.open("rb") as file:
+            # A pipe has no size until it ends, and a device may never end.
+            while max(size, done) <= MAX_FILE_BYTES:
+                if not (chunk := file.read(max(size - done, _CHUNK))):
+                    return b"".join(chunks)
+                chunks.append(chunk)
+                done += len(chunk)
     except OSError as error:
         raise ConformanceError(f"{path}: {error.strerror}") from None
+    raise ConformanceError(f"{path}: larger than the limit of 2 GiB")
 
 
 def read_text(path: Path) -> str:
@@ -29,10 +41,21 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path)
     try:
-        return tomllib.loads(read_text(path))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        if not _LONG_KEY.search(text):
+            return tomllib.loads(text)
+    except ValueError as error:
         raise ConformanceError(f"{path}: not valid TOML: {error}") from None
+    except RecursionError:
+        pass
+    raise ConformanceError(f"{path}: nested deeper than the limit of 100")
+
+
+def either_case(path: Path) -> Path:
+    """The path, unless the file is there only with its extension in upper case."""
+    upper = path.with_suffix(path.suffix.upper())
+    return upper if not path.exists() and upper.exists() else path
 
 
 def write_atomically(path: Path, data: bytes) -> None:

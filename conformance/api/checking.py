@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from conformance.api.values import StrPath
+from conformance.api.values import StrPath, paths, several
 from conformance.engine.job import Job, load_suites
 from conformance.engine.run import Progress, run
 from conformance.files import bundled
@@ -14,7 +14,9 @@ from conformance.runtimes.testee import testee_runner
 from conformance.suites.baseline import read_baseline
 from conformance.suites.project import Project, find_project
 from conformance.suites.schemas import Compilers
-from conformance.suites.suite import Suite, built_in_suites, find_suites
+from conformance.suites.suite import Suite, built_in_suites, built_in_target, find_suites
+
+MAX_CASES = 100_000_000
 
 
 def check(
@@ -39,7 +41,8 @@ def check(
     progress: Progress | None = None,
 ) -> Report:
     """Does what `conformance check` does. What is left out comes from the project's settings."""
-    project = find_project()
+    project, checks = find_project(), several(checks)
+    runners = runners.split(",") if isinstance(runners, str) else runners
     job = settled_job(
         project,
         cases=cases,
@@ -61,8 +64,8 @@ def check(
     job.suites = load_suites(
         choose_suites(project, targets, import_paths),
         Compilers.of(project, protoc, flatc),
-        types,
-        [*map(Path, inputs)],
+        several(types),
+        paths(inputs),
         [*checks, *project.settings.get("checks", ())],
     )
     require_format(job, [*(runners or ()), *(testees or ())])
@@ -92,8 +95,8 @@ def settled_job(
     """A job without suites. What is left out comes from the project's settings."""
     settings = project.settings
     cases = settings.get("cases") if cases is None else cases
-    if cases is not None and cases < 0:
-        raise ConformanceError(f"the number of cases cannot be {cases}")
+    if cases is not None and not 0 <= cases <= MAX_CASES:
+        raise ConformanceError(f"the number of cases cannot be {cases}; it is from 0 to {MAX_CASES:,}")
     if shard and not 1 <= shard[0] <= shard[1]:
         raise ConformanceError(f"there is no shard {shard[0]}/{shard[1]}; shards count from 1")
     baseline_file = _baseline_file(project, baseline)
@@ -130,12 +133,11 @@ def require_format(job: Job, labels: Sequence[str]) -> None:
 def choose_suites(
     project: Project, targets: Sequence[StrPath], import_paths: Iterable[StrPath] = ()
 ) -> list[Suite]:
-    names = [*map(str, targets)] or project.suites or built_in_suites()
-    return find_suites(names, [*map(Path, import_paths), *project.paths("import_paths")])
+    names = [*map(str, targets)] or project.suites or [*map(built_in_target, built_in_suites())]
+    return find_suites(names, [*paths(import_paths), *project.paths("import_paths")])
 
 
 def choose_runners(project: Project, names: Sequence[str] | None, testees: Mapping[str, str]) -> list[Runner]:
-    names = names.split(",") if isinstance(names, str) else names
     runners = select_runners(
         project.settings.get("runners") if names is None else names, project.paths("runner_folders")
     )

@@ -1,11 +1,12 @@
 """`evolve`: from two versions of a schema to a report."""
 
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from conformance.api.checking import choose_runners, require_format
-from conformance.api.values import StrPath
+from conformance.api.values import StrPath, paths, several
 from conformance.engine import evolution
 from conformance.engine.job import Job, LoadedSuite, load_suites
 from conformance.engine.run import Progress
@@ -35,9 +36,9 @@ def evolve(
     progress: Progress | None = None,
 ) -> Report:
     """Does what `conformance evolve` does. Each of `types` is a name, or `OLD=NEW` for a renamed type."""
-    project = find_project()
+    project, types, runners = find_project(), several(types), several(runners)
     compilers = Compilers.of(project, protoc, flatc)
-    shared = [*map(Path, import_paths), *project.paths("import_paths")]
+    shared = [*paths(import_paths), *project.paths("import_paths")]
     first, second = _version(old, FORWARD, old_import_paths), _version(new, BACKWARD, new_import_paths)
     suites = _load(first, second, shared, compilers), _load(second, first, shared, compilers)
     wire_format = suites[0].schema.format
@@ -59,7 +60,7 @@ def evolve(
 def _version(target: StrPath, name: str, import_paths: Iterable[StrPath]) -> Suite:
     built_in = {path.parent.name: path for path in bundled("golden").glob(f"versions/*/{SUITE_FILE}")}
     path = Path(target) if Path(target).exists() else built_in.get(str(target), Path(target))
-    suite, *others = find_suites([path], [*map(Path, import_paths)])
+    suite, *others = find_suites([path], paths(import_paths))
     if others:
         raise ConformanceError(f"{target}: holds several suites or formats; name one")
     return replace(suite, name=name, target=str(target))
@@ -81,7 +82,8 @@ def _load(suite: Suite, other: Suite, shared: Sequence[Path], compilers: Compile
     except SchemaError:
         if not foreign:
             raise
-        return load(own + foreign)
+        home = Path(os.path.commonpath([path.absolute().parent for path in suite.schemas]))
+        return load([*own, home, *foreign])
 
 
 def _named_roots(old: LoadedSuite, new: LoadedSuite, types: Sequence[str]) -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""`golden` and `init`: golden bytes from the real compilers and runners."""
+"""`golden`: golden bytes from the real compilers and runners."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -13,7 +13,7 @@ from conformance.model.errors import ConformanceError
 from conformance.runtimes.build import build
 from conformance.runtimes.catalog import Runner, select_runners
 from conformance.runtimes.process import connect
-from conformance.suites.goldens import Lock, checksum, read_lock, read_value, write_lock
+from conformance.suites.goldens import LOCK_FILE, Lock, checksum, read_lock, read_value, write_lock
 from conformance.suites.project import Project, find_project
 from conformance.suites.schemas import Compilers
 
@@ -33,6 +33,9 @@ class Regeneration(NamedTuple):
     changes: list[Change]
 
     def write(self) -> None:
+        for path in (self.folder / LOCK_FILE, *(change.path for change in self.changes)):
+            if path.is_symlink() or (path.parent != self.folder and path.parent.is_symlink()):
+                raise ConformanceError(f"{path}: is behind a link, and goldens are never written through one")
         for path, state in self.changes:
             if state == "orphaned":
                 path.unlink()

@@ -2,7 +2,9 @@
 
 import os
 import re
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -14,9 +16,10 @@ from conformance.api.values import StrPath
 from conformance.engine.job import LoadedSuite, load_suites
 from conformance.files import read_text, write_atomically
 from conformance.model.errors import ConformanceError
+from conformance.suites.goldens import LOCK_FILE
 from conformance.suites.project import add_suite, find_project
 from conformance.suites.schemas import Compilers
-from conformance.suites.suite import SUITE_FILE, find_suites, read_suite
+from conformance.suites.suite import SUITE_FILE, find_suites, suite_file
 
 _ATTRIBUTES = "*.bin binary"
 """Or Git, on Windows, may take goldens for text and change their line ends."""
@@ -32,7 +35,7 @@ def init(
 ) -> list[Path]:
     """Returns the files that it wrote. The schema stays where it is, and no file is overwritten."""
     folder, imports, project = Path(folder), [*map(Path, import_paths)], find_project()
-    if (folder / SUITE_FILE).exists() or folder.is_file():
+    if suite_file(folder).exists() or folder.is_file():
         raise ConformanceError(
             f"{folder}: is a {'file' if folder.is_file() else 'suite'} already; name a new folder"
         )
@@ -46,7 +49,8 @@ def init(
         raise ConformanceError(
             f"{schema}: it declares no types, or {source.reference_name} takes none of their values"
         )
-    if taken := next((path.parent for path in files if path.parent.exists()), None):
+    new = {*(path.parent for path in files), folder / LOCK_FILE, folder / SUITE_FILE}
+    if taken := next(filter(os.path.lexists, sorted(new)), None):
         raise ConformanceError(f"{taken}: is in the way of the new suite; name a new folder")
     table = {
         "schemas": [_seen_from(folder, Path(schema))],
@@ -55,14 +59,30 @@ def init(
     table["types"] = list(source.types) if types else []
     attributes = folder / ".gitattributes"
     earlier = read_text(attributes).splitlines() if attributes.exists() else []
-    files[attributes] = "\n".join([*earlier, *([] if _ATTRIBUTES in earlier else [_ATTRIBUTES]), ""])
+    if _ATTRIBUTES not in earlier and not attributes.is_symlink():
+        files[attributes] = "\n".join([*earlier, _ATTRIBUTES, ""])
     files[folder / SUITE_FILE] = tomlkit.dumps({key: value for key, value in table.items() if value})
-    for path, text in files.items():
-        write_atomically(path, text.encode())
-    (suite,) = load_suites(find_suites([read_suite(folder).target], project.paths("import_paths")), compilers)
-    goldens = regeneration(project, suite)
-    goldens.write()
-    return [*files, *goldens.files, add_suite(project, _seen_from(project.folder, folder))]
+    with _removed_on_failure(new):
+        for path, text in files.items():
+            write_atomically(path, text.encode())
+        (suite,) = load_suites(find_suites([folder], project.paths("import_paths")), compilers)
+        goldens = regeneration(project, suite)
+        goldens.write()
+        return [*files, *goldens.files, add_suite(project, _seen_from(project.folder, folder))]
+
+
+@contextmanager
+def _removed_on_failure(paths: Iterable[Path]) -> Iterator[None]:
+    """Half a suite would be in the way of the next try."""
+    try:
+        yield
+    except BaseException:
+        for path in paths:
+            if path.is_file():
+                path.unlink()
+            else:
+                shutil.rmtree(path, ignore_errors=True)
+        raise
 
 
 def _values(suite: LoadedSuite) -> Iterator[tuple[str, str]]:

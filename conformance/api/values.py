@@ -1,7 +1,7 @@
 """One value at a time: encode it, decode it, or compare two encodings."""
 
+import os
 from collections.abc import Iterable, Sequence
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,12 +12,21 @@ from conformance.suites.project import find_project
 from conformance.suites.schemas import Compilers, find_type, read_schema
 from conformance.suites.suite import find_suites
 
-StrPath = str | PathLike[str]
+StrPath = str | os.PathLike[str]
 
 
 class Comparison(NamedTuple):
     verdict: Verdict
     differences: Sequence[Difference]
+
+
+def several(names: Iterable[str]) -> list[str]:
+    """One name may be given without a list around it."""
+    return [names] if isinstance(names, str) else list(names)
+
+
+def paths(given: Iterable[StrPath] | StrPath) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else [*map(Path, given)]
 
 
 def load_schema(
@@ -29,7 +38,7 @@ def load_schema(
 ) -> Schema:
     """Loads a schema file, a folder of them, or a suite's schemas. The compilers are versions or paths."""
     project = find_project()
-    suites = find_suites([Path(target)], [*map(Path, import_paths), *project.paths("import_paths")])
+    suites = find_suites([os.fspath(target)], [*paths(import_paths), *project.paths("import_paths")])
     if len(suites) > 1:
         raise ConformanceError(f"{target}: holds several suites or formats; name one")
     return read_schema(suites[0].schemas, suites[0].import_paths, Compilers.of(project, protoc, flatc))

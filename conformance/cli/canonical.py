@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from conformance.cli import options
+from conformance.cli.outputs import emit, require_free
 from conformance.cli.values import reading, typed_schema
 
 
@@ -25,6 +26,7 @@ def canonical(file: Path, rules: str, output: Path | None, **arguments: Any) -> 
     from conformance.api import canonical as api
     from conformance.reports.forms import show_breaches
 
+    require_free(["output"])
     unchecked = api.find_rules(rules).unchecked
     schema, name = typed_schema(**arguments)
     with reading(file, name) as data:
@@ -36,5 +38,5 @@ def canonical(file: Path, rules: str, output: Path | None, **arguments: Any) -> 
     if written is None:
         click.echo("Nothing was written: the canonical form would lose data.", err=True)
         return 1
-    options.emit(written, output)
+    emit(written, output)
     return 0

@@ -1,6 +1,5 @@
 """Options and output that several commands share."""
 
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -78,12 +77,3 @@ def console(stderr: bool = False) -> "Console":
     from rich.console import Console
 
     return Console(stderr=stderr, highlight=False)
-
-
-def emit(data: bytes, path: Path | None) -> None:
-    from conformance.files import write_atomically
-
-    if path:
-        write_atomically(path, data)
-    else:
-        sys.stdout.buffer.write(data)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from conformance.cli import options
+from conformance.cli.outputs import emit, require_free
 
 if TYPE_CHECKING:
     from conformance.model.report import Report
@@ -21,6 +22,7 @@ def report_files(command: Callable[..., int]) -> Callable[..., int]:
 
     @wraps(command)
     def with_files(**arguments: Any) -> int:
+        require_free(list(_KINDS))
         files = {kind: path for kind in _KINDS if (path := arguments.pop(kind))}
         return command(files=files, **arguments)
 
@@ -39,7 +41,7 @@ def publish(report: "Report", files: dict[str, Path], verbose: bool, apart: bool
     terminal.show(report, options.console(), verbose, apart)
     for kind, path in files.items():
         render = json_file.dumps if kind == "json" else import_module(f"conformance.reports.{kind}").render
-        options.emit(render(report).encode(), path)
+        emit(render(report).encode(), path)
     return report.exit_status
 
 
@@ -64,5 +66,5 @@ def report(parts: tuple[Path, ...], against: tuple[Path, ...], files: dict[str, 
     drifted = drift.drift(merged(parts), merged(against))
     terminal.show_drift(drifted, options.console())
     if "markdown" in files:
-        options.emit(markdown.render_drift(drifted).encode(), files["markdown"])
+        emit(markdown.render_drift(drifted).encode(), files["markdown"])
     return drifted.exit_status

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from conformance.cli import options
+from conformance.cli.outputs import emit, require_free
 from conformance.files import read_bytes
 from conformance.model.errors import ConformanceError, MalformedError
 
@@ -47,8 +48,9 @@ def encode(value: Path, dialect: str | None, output: Path | None, **arguments: A
     from conformance.api.values import encode_value
     from conformance.suites.goldens import read_value
 
+    require_free(["output"])
     schema, name = typed_schema(**arguments)
-    options.emit(encode_value(schema, name, read_value(schema, name, value), dialect), output)
+    emit(encode_value(schema, name, read_value(schema, name, value), dialect), output)
 
 
 @click.command()
@@ -69,7 +71,7 @@ def decode(file: Path, annotate: bool, **arguments: Any) -> None:
             show_spans(data, schema.annotate(name, data), options.console())
         else:
             text = schema.show(name, value)
-            options.emit((text + "\n" * (text[-1:] not in "\n")).encode(), None)
+            emit((text + "\n" * (text[-1:] not in "\n")).encode(), None)
 
 
 @click.command()

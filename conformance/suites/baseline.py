@@ -1,11 +1,13 @@
 """The failing findings that a project has accepted."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from conformance.files import read_toml, write_atomically
+from conformance.files import read_text, read_toml, write_atomically
 from conformance.model.errors import ConformanceError
 from conformance.model.tables import check_table
 from conformance.model.verdicts import Verdict
@@ -23,8 +25,11 @@ _ENTRY = {
     "case": dict,
 }
 _CASE = {"suite": str, "type": str, "check": str, "input": str, "argument": str}
+_OPENING = re.compile(r"^(?:[ \t]*#.*\n)*+(?P<header>[ \t]*\[\[[ \t]*accepted[ \t]*\]\])?", re.MULTILINE)
+"""An entry's header, with the comments right above it."""
+_INLINE = re.compile(r"^[ \t]*accepted[ \t]*=", re.MULTILINE)
 _HEADER = """\
-# Findings that the gate accepts. `conformance check --accept` writes this file, and keeps each `reason`.
+# Findings that the gate accepts. `conformance check --accept` writes it, and keeps reasons and comments.
 format = 1
 """
 
@@ -65,23 +70,48 @@ def read_baseline(path: Path) -> list[Entry]:
 
 
 def write_baseline(path: Path, entries: Iterable[Entry]) -> None:
+    """An entry that stays keeps its text, and with it the comments that people put above and in it."""
+    head, written = _blocks(path)
+    similar = {entry.key: block for entry, block in written.items()}
+    blocks = [
+        written.get(entry) or _spelt(entry, similar.get(entry.key, "[[accepted]]\n"))
+        for entry in sorted(entries)
+    ]
+    write_atomically(path, "\n".join(block.strip() + "\n" for block in (head, *blocks) if block).encode())
+
+
+def _blocks(path: Path) -> tuple[str, dict[Entry, str]]:
+    """The text before the first entry, and that of each entry."""
+    if not path.exists():
+        return _HEADER, {}
+    text, entries = read_text(path).replace("\r\n", "\n"), read_baseline(path)
+    starts = [match.start() for match in _OPENING.finditer(text) if match["header"]]
+    if len(starts) != len(entries) or _INLINE.search(text):
+        return _HEADER, {}
+    head, *blocks = (text[start:end] for start, end in pairwise([0, *starts, len(text)]))
+    return head or _HEADER, dict(zip(entries, blocks, strict=True))
+
+
+def _spelt(entry: Entry, earlier: str) -> str:
     import tomlkit
 
-    blocks = [_HEADER]
-    for entry in sorted(entries):
-        case = tomlkit.inline_table()
-        case.update(suite=entry.suite, type=entry.type, check=entry.check, input=entry.input.hex())
-        case.update({"argument": entry.argument.hex()} if entry.argument else {})
-        versions = {"versions": list(entry.versions)} if entry.versions else {}
-        table: dict[str, object] = {
-            "runner": entry.runner,
-            **versions,
-            "verdict": entry.verdict.value,
-            "cause": entry.cause,
-        }
-        table |= {"kind": entry.kind, "reason": entry.reason, "case": case}
-        blocks.append(f"[[accepted]]\n{tomlkit.dumps(table)}")
-    write_atomically(path, "\n".join(blocks).encode())
+    case = tomlkit.inline_table()
+    case.update(suite=entry.suite, type=entry.type, check=entry.check, input=entry.input.hex())
+    case.update({"argument": entry.argument.hex()} if entry.argument else {})
+    wanted: dict[str, Any] = {
+        "runner": entry.runner,
+        "versions": list(entry.versions),
+        "verdict": entry.verdict.value,
+    }
+    wanted |= {"cause": entry.cause, "kind": entry.kind, "reason": entry.reason, "case": case}
+    document: Any = tomlkit.parse(earlier.strip() + "\n")
+    (table,) = document["accepted"]
+    for key, value in wanted.items():
+        if value == []:
+            table.pop(key, None)
+        elif table.get(key) != value:
+            table[key] = value
+    return tomlkit.dumps(document)
 
 
 def _entry(table: dict[str, Any], where: str) -> Entry:

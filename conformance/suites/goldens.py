@@ -2,15 +2,16 @@
 
 import hashlib
 from collections.abc import Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from conformance.files import read_text, read_toml, write_atomically
+from conformance.files import either_case, read_text, read_toml, write_atomically
 from conformance.model.errors import ConformanceError
 from conformance.model.format import Schema
 from conformance.model.tables import check_table
 from conformance.suites.schemas import matching_types, nearest_type
-from conformance.suites.suite import Suite
+from conformance.suites.suite import Suite, visible_files
 
 LOCK_FILE = "goldens.lock"
 _BYTES = ".bin"
@@ -27,7 +28,7 @@ class Golden(NamedTuple):
 
     def file(self, runner: str = "") -> Path:
         """Where the reference's bytes lie, or a recorded runner's where they differ from those."""
-        return self.path.with_suffix(f".{runner}{_BYTES}" if runner else _BYTES)
+        return either_case(self.path.with_suffix(f".{runner}{_BYTES}" if runner else _BYTES))
 
 
 class Goldens(NamedTuple):
@@ -38,7 +39,7 @@ class Goldens(NamedTuple):
 
 def read_value(schema: Schema, type_name: str, path: Path) -> Any:
     suffixes = [suffix for suffix in schema.value_suffixes if path.name.lower().endswith(suffix)]
-    text = read_text(path)
+    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
     try:
         return schema.parse(type_name, text, max(suffixes, key=len, default=""))
     except ConformanceError as error:
@@ -63,6 +64,7 @@ def find_goldens(suite: Suite, schema: Schema) -> Goldens:
                 )
             found.orphans.extend(stored if folder.name in written else ())
             continue
+        _refuse_overlooked(folder, schema, {*values, *stored})
         cases = [Golden(types[0], each) for each in values]
         if len({case.file() for case in cases}) < len(cases):
             raise ConformanceError(f"{folder}: two values have one name, and so would share their bytes")
@@ -70,6 +72,16 @@ def find_goldens(suite: Suite, schema: Schema) -> Goldens:
         found.cases.extend(cases)
         found.orphans.extend(each for each in stored if each not in expected)
     return found
+
+
+def _refuse_overlooked(folder: Path, schema: Schema, taken: set[Path]) -> None:
+    """A file that was meant as a golden value must not go unchecked."""
+    for file in visible_files(folder):
+        if file in taken or file.name.endswith("~"):
+            continue
+        if nearest := get_close_matches(file.suffix.lower(), schema.value_suffixes, n=1, cutoff=0.7):
+            place = folder / (file.stem + nearest[0])
+            raise ConformanceError(f"{file}: would not be checked; as a golden value it must be {place}")
 
 
 class Lock(NamedTuple):
@@ -87,6 +99,8 @@ def read_lock(folder: Path) -> Lock:
     path = folder / LOCK_FILE
     table = read_toml(path) if path.exists() else {}
     check_table(table, {"format": int, "written_by": dict, "files": dict}, path)
+    for name in ("written_by", "files"):
+        check_table(table.get(name, {}), dict.fromkeys(table.get(name, ()), str), f"{path}: {name}")
     if table.get("format", 1) != 1:
         raise ConformanceError(f"{path}: format {table['format']} needs a newer conformance")
     return Lock(table.get("written_by", {}), table.get("files", {}))

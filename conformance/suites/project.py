@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from conformance.files import read_text, read_toml, write_atomically
+from conformance.files import either_case, read_text, read_toml, write_atomically
 from conformance.model.errors import ConformanceError
 from conformance.model.tables import check_table
 from conformance.suites.baseline import DEFAULT_BASELINE
-from conformance.suites.suite import built_in_suites
+from conformance.suites.suite import built_in_suites, built_in_target
 
 PROJECT_FILE = "conformance.toml"
 
@@ -38,7 +38,7 @@ class Project:
     def suites(self) -> list[str]:
         """Built-in suites by name, others by a path that holds from the working folder."""
         return [
-            each
+            built_in_target(each)
             if each in built_in_suites() and not (self.folder / each).exists()
             else str(self.folder / each)
             for each in self.settings.get("suites", ())
@@ -46,7 +46,9 @@ class Project:
 
     @property
     def baseline(self) -> Path:
-        return self.folder / str(self.settings.get("baseline", DEFAULT_BASELINE))
+        if "baseline" in self.settings:
+            return self.folder / str(self.settings["baseline"])
+        return either_case(self.folder / DEFAULT_BASELINE)
 
     def paths(self, key: str) -> list[Path]:
         return [self.folder / each for each in self.settings.get(key, ())]
@@ -61,14 +63,12 @@ def find_project(start: Path | None = None) -> Project:
     here = (start or Path()).absolute()
     for steps, folder in enumerate((here, *here.parents)):
         shown = folder if start else Path(*[".."] * steps)
-        if (folder / PROJECT_FILE).is_file():
-            return _project(shown / PROJECT_FILE, read_toml(shown / PROJECT_FILE))
-        pyproject = shown / "pyproject.toml"
-        if (
-            pyproject.is_file()
-            and (table := read_toml(pyproject).get("tool", {}).get("conformance")) is not None
-        ):
-            return _project(pyproject, table)
+        if (own := either_case(shown / PROJECT_FILE)).is_file():
+            return _project(own, read_toml(own))
+        if (pyproject := shown / "pyproject.toml").is_file():
+            match read_toml(pyproject):
+                case {"tool": {"conformance": table}}:
+                    return _project(pyproject, table)
         if (folder / ".git").exists():
             break
     return Project(start or Path())
@@ -80,7 +80,7 @@ def add_suite(project: Project, entry: str) -> Path:
 
     file = project.file or project.folder / PROJECT_FILE
     document: Any = tomlkit.parse(read_text(file) if project.file else "")
-    table = document if file.name == PROJECT_FILE else document["tool"]["conformance"]
+    table = document if file.name.lower() == PROJECT_FILE else document["tool"]["conformance"]
     if entry not in table.setdefault("suites", []):
         table["suites"].append(entry)
     write_atomically(file, tomlkit.dumps(document).encode())

@@ -1,9 +1,11 @@
 """Loads schemas of any format, and finds their types by the names that people give."""
 
+import codecs
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Self
 
+from conformance.files import read_bytes
 from conformance.formats import format_of
 from conformance.model.errors import ConformanceError, SchemaError, suggestion
 from conformance.model.format import Compiler, Schema
@@ -35,6 +37,9 @@ def read_schema(paths: Sequence[Path], import_paths: Sequence[Path], compilers: 
     for path in paths:
         if not path.is_file():
             raise SchemaError(f"{path}: no such file")
+        is_source = path.suffix.lower() == format_of(path).suffixes[0]
+        if is_source and read_bytes(path).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            raise SchemaError(f"{path}: the compiler cannot read UTF-16; save it as UTF-8")
     for path in import_paths:
         if not path.is_dir():
             raise SchemaError(f"{path}: no such folder of imports")

@@ -1,18 +1,22 @@
 """What a target on the command line stands for: a suite folder, a built-in suite, or schemas."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NoReturn
 
-from conformance.files import bundled, read_toml
+from conformance.files import bundled, either_case, read_toml
 from conformance.formats import FORMATS
 from conformance.model.errors import ConformanceError, suggestion
 from conformance.model.tables import check_table
 
 SUITE_FILE = "suite.toml"
 
+_LABEL = re.compile(r"[^/\\\0]+")
+"""It becomes part of a file's name."""
 _KEYS = {
     "description": str,
     "schemas": list[str],
@@ -48,6 +52,11 @@ def built_in_suites() -> list[str]:
     return sorted(path.parent.name for path in bundled("golden").glob(f"*/{SUITE_FILE}"))
 
 
+def built_in_target(name: str) -> str:
+    """Its name, unless something in the working folder has that name too."""
+    return str(bundled("golden") / name) if Path(name).exists() else name
+
+
 def find_suites(targets: Sequence[str | Path], import_paths: Sequence[Path] = ()) -> list[Suite]:
     suites = dict.fromkeys(suite for target in targets for suite in _suites_of(str(target)))
     names = Counter(suite.name for suite in suites)
@@ -69,16 +78,17 @@ def portable(path: Path) -> str:
 
 def _suites_of(target: str) -> list[Suite]:
     path = Path(target)
-    if path.name == SUITE_FILE and path.is_file():
+    if not target:
+        raise ConformanceError("a target is empty; write . for the working folder")
+    if path.name.lower() == SUITE_FILE and path.is_file():
         return [read_suite(path.parent)]
-    if (path / SUITE_FILE).is_file():
+    if suite_file(path).is_file():
         return [read_suite(path)]
+    if path.is_dir() and (found := _suites_below(path) or _folder_of_schemas(path)):
+        return found
     if target in built_in_suites():
         return [replace(read_suite(bundled("golden") / target), target=target)]
     if path.is_dir():
-        found = [read_suite(each.parent) for each in sorted(path.glob(f"*/{SUITE_FILE}"))]
-        if found := found or _folder_of_schemas(path):
-            return found
         raise ConformanceError(f"{target}: holds no {SUITE_FILE} and no schemas")
     if not path.exists():
         raise ConformanceError(
@@ -87,17 +97,34 @@ def _suites_of(target: str) -> list[Suite]:
     return [Suite(path.stem, portable(path), (path,))]
 
 
+def _suites_below(folder: Path) -> list[Suite]:
+    """Those nearest to the folder: deeper ones may be old versions that are kept for `evolve`."""
+    homes = [file.parent for file in visible_files(folder) if file.name.lower() == SUITE_FILE]
+    nearest = min((len(home.parts) for home in homes), default=0)
+    return [read_suite(home) for home in homes if len(home.parts) == nearest]
+
+
+def suite_file(folder: Path) -> Path:
+    return either_case(folder / SUITE_FILE)
+
+
 def read_suite(folder: Path) -> Suite:
-    file = folder / SUITE_FILE
+    file = suite_file(folder)
     table = read_toml(file)
     check_table(table, _KEYS, file, required=["schemas"])
-    schemas = [each for entry in table["schemas"] for each in schema_files(folder / entry)]
+    schemas = {entry: schema_files(folder / entry) for entry in table["schemas"]}
     if not schemas:
         raise ConformanceError(f"{file}: schemas names no schema file")
+    for entry, files in schemas.items():
+        if not (files and files[0].exists()):
+            raise ConformanceError(f"{file}: schemas: there is no schema at {folder / entry}")
+    for label in table.get("recorded", ()):
+        if not _LABEL.fullmatch(label) or label in ("all", "none"):
+            raise ConformanceError(f"{file}: recorded: {label!r} is not one runner's NAME or NAME@VERSION")
     return Suite(
         name=folder.resolve().name,
         target=portable(folder),
-        schemas=tuple(schemas),
+        schemas=tuple(dict.fromkeys(each for files in schemas.values() for each in files)),
         import_paths=tuple(folder / entry for entry in table.get("import_paths", ())),
         folder=folder,
         types=tuple(table.get("types", ())),
@@ -115,7 +142,10 @@ def schema_files(path: Path) -> list[Path]:
 
 
 def visible_files(folder: Path) -> Iterator[Path]:
-    for parent, folders, names in os.walk(folder):
+    def refuse(error: OSError) -> NoReturn:
+        raise ConformanceError(f"{error.filename}: {error.strerror}")
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
 
