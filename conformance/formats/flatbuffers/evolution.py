@@ -37,6 +37,7 @@ class FlatBuffersCrossing:
         self._is_older = is_older
         self._pairing = Pairing(is_older)
         self.pairs: Sequence[Pair[Record]] = pair_up(roots.items(), self._children)
+        self._steps = {pair.step[0] for pair in self.pairs if pair.parent}
 
     def _children(self, written: Record, read: Record) -> Iterator[tuple[Record, Record, tuple[Field, int]]]:
         match = self._pairing[written, read]
@@ -106,7 +107,9 @@ class FlatBuffersCrossing:
 
     def _misreading(self, case: Case) -> Misreading:
         written, reader = self._roots[case.type]
-        return Misreading(self._pairing, read(written, case.data, case.value.size_prefixed), reader)
+        return Misreading(
+            self._pairing, self._steps, read(written, case.data, case.value.size_prefixed), reader
+        )
 
     def notes(self, pair: Pair[Record]) -> Iterator[str]:
         match = self._pairing[pair.written, pair.read]

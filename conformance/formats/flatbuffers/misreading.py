@@ -2,7 +2,8 @@
 
 import re
 from array import array
-from typing import Any
+from collections.abc import Container, Iterator
+from typing import Any, NamedTuple
 
 from conformance.formats.flatbuffers.definitions import (
     Array,
@@ -18,7 +19,7 @@ from conformance.formats.flatbuffers.definitions import (
     element_of,
     kind_of,
 )
-from conformance.formats.flatbuffers.pairing import Match, Pairing, records_in
+from conformance.formats.flatbuffers.pairing import Pairing, records_in
 from conformance.formats.flatbuffers.printer import brief
 from conformance.formats.flatbuffers.reader import Reading
 from conformance.formats.flatbuffers.scalars import same_float
@@ -27,145 +28,173 @@ from conformance.model.errors import MalformedError
 from conformance.model.verdicts import Difference, Verdict
 
 _STEP = re.compile(r"(\w+)(?:\[(\d+)\])?")
+_SHOWN_ELEMENTS = 8
+
+
+class _Place(NamedTuple):
+    """A table or struct in the writer's value, and the type that the reader takes it for."""
+
+    written: Record
+    read: Record
+    fields: Fields
+    path: str
+
+
+class _Item(NamedTuple):
+    """A field's value or one element of it. The type is None for a union without a known member."""
+
+    type: Type | None
+    value: Any
+
+    def __str__(self) -> str:
+        if isinstance(self.type, Record | NestedBuffer):
+            return f"a {kind_of(self.type)}"
+        if isinstance(self.value, array) and len(self.value) <= _SHOWN_ELEMENTS:
+            return str(self.value.tolist())
+        return "null" if self.value is None else brief(self.type, self.value)
 
 
 class Misreading:
     """What goes wrong with one buffer."""
 
-    def __init__(self, pairing: Pairing, sent: Reading, reader: Table) -> None:
+    def __init__(self, pairing: Pairing, steps: Container[Field], sent: Reading, reader: Table) -> None:
+        """Each pair of types has cases of its own, so only the fields in `steps` to them are looked into."""
         self.differences: list[Difference] = []
         self._pairing = pairing
+        self._steps = steps
         self._sent = sent
-        self._reader = reader
+        self._root = _Place(sent.table, reader, sent.value.fields, "")
 
     def compare(self, seen: Reading) -> None:
-        self._record(self._sent.table, seen.table, self._sent.value.fields, seen.value.fields, "")
+        self._record(self._root, seen.value.fields)
         for path in () if self._sent.unsorted else seen.unsorted:
-            self._at(
-                path, Verdict.LOSSY, "unsorted-keys", "not sorted by the reader's key, so a search can miss"
-            )
+            detail = "it is not sorted by the reader's key, so a search can miss"
+            self._loss("unsorted-keys", *self._follow(path)[1:], detail)
         for path in () if self._sent.misaligned else seen.misaligned:
-            self._at(path, Verdict.LOSSY, "misaligned", "not aligned as the reader's schema asks")
+            self._loss("misaligned", *self._follow(path)[1:], "it is not aligned as the reader's schema asks")
 
     def refusal(self, error: MalformedError) -> None:
+        place, path, kind = self._follow(error.path)
         detail = f"the reader's verifier refuses the buffer: {error.problem}"
-        if error.cause == "identifier":
-            self.differences.append(Difference(Verdict.REJECTED, error.cause, "", self._reader.name, detail))
-        else:
-            self._at(error.path, Verdict.REJECTED, error.cause, detail)
+        blamed = list(self._culprits(place, error.cause, detail)) if place else []
+        cause = "identifier-changed" if error.cause == "identifier" else "refused"
+        self.differences += blamed or [Difference(Verdict.REJECTED, cause, path, kind, detail)]
 
-    def _at(self, reader_path: str, verdict: Verdict, cause: str, detail: str) -> None:
-        """Blames the field that the reader's path leads to, as far as the writer's value goes along."""
-        written: Record = self._sent.table
-        read: Record | None = self._reader
-        fields, path, kind = self._sent.value.fields, "", written.name
-        for name, index in _STEP.findall(reader_path):
-            assert read is not None
-            other = read.by_name[name]
+    def _culprits(self, place: _Place, cause: str, detail: str) -> Iterator[Difference]:
+        """The verifier names only the table when a field is missing, or is too wide for it."""
+        written, read, fields, path = place
+        stored = {field.id: field for field in written.fields if field.name in fields}
+        for other in read.live_fields:
+            field = stored.get(other.id)
+            if cause == "required" and other.required and not field:
+                why = f"the reader requires {other.name}, and does not find it"
+                where = join(path, other.name), f"{read.name}.{other.name}"
+                yield Difference(Verdict.REJECTED, "missing-required", *where, why)
+            elif cause == "out-of-bounds" and field and other.type.size > field.type.size:
+                where = join(path, field.name), _kind(written, field, other)
+                yield Difference(Verdict.REJECTED, "refused", *where, detail)
+
+    def _follow(self, reader_path: str) -> tuple[_Place | None, str, str]:
+        """The writer's table there, if it has one; and path and kind of its last field on the way."""
+        place, kind = self._root, self._root.written.name
+        for name, digits in _STEP.findall(reader_path):
+            written, read, fields, path = place
+            other, index = read.by_name[name], int(digits) if digits else None
             if other.id >= len(written.fields) or (field := written.fields[other.id]).name not in fields:
-                read = None
-                break
-            path, kind = join(path, field.name) + (index and f"[{index}]"), _kind(written, field, other)
-            inner = [each for each in children(field, fields) if each[2] == (int(index) if index else None)]
-            tags = fields.get(field.tag, 0)
-            read = records_in(other).get(tags if isinstance(tags, int) else tags[int(index or 0)])
-            if not (inner and type(inner[0][0]) is type(read)):
-                read = None
-                break
-            written, fields, _ = inner[0]
-        if cause == "required" and read:
-            stored = {written.by_name[name].id for name in fields}
-            missing = [each.name for each in read.live_fields if each.required and each.id not in stored]
-            for name in missing:
-                detail = f"the reader requires {name}, and does not find it"
-                place = join(path, name), f"{read.name}.{name}"
-                self.differences.append(Difference(verdict, "missing-required", *place, detail))
-            if missing:
-                return
-        cause = "refused" if verdict is Verdict.REJECTED else cause
-        self.differences.append(Difference(verdict, cause, path, kind, detail))
+                return None, path, kind
+            path, kind = join(path, field.name) + (digits and f"[{digits}]"), _kind(written, field, other)
+            inner = [(record, item) for record, item, at in children(field, fields) if at == index]
+            theirs = records_in(other).get(_tag(field, fields, index)) if inner else None
+            if theirs is None or type(theirs) is not type(inner[0][0]):
+                return None, path, kind
+            place = _Place(inner[0][0], theirs, inner[0][1], path)
+        return place, place.path, kind
 
-    def _record(self, written: Record, read: Record, first: Fields, second: Fields, path: str) -> None:
+    def _record(self, place: _Place, seen: Fields) -> None:
+        written, read, fields, path = place
         match = self._pairing[written, read]
         for name, (cause, detail) in match.lost.items():
-            if name in first:
+            if name in fields:
                 self._loss(cause, join(path, name), f"{written.name}.{name}", detail)
         for other in match.beyond:
             detail = f"the reader finds {other.name} past the end of what was written"
             self._loss("struct-grown", path, f"{read.name}.{other.name}", detail)
-        for field, other in match.partners.values():
-            if field.name in first or other.name in second or field.default is not other.default:
-                self._field(written, match, field, other, first, second, join(path, field.name))
+        for name, (field, other) in match.partners.items():
+            has_default = field.default is not None or other.default is not None
+            if name in fields or (has_default and type(field.type) is type(other.type)):
+                self._field(place, field, other, seen, match.enums)
 
     def _field(
-        self,
-        owner: Record,
-        match: Match,
-        field: Field,
-        other: Field,
-        first: Fields,
-        second: Fields,
-        path: str,
+        self, place: _Place, field: Field, other: Field, seen: Fields, enums: dict[str, dict[int, Difference]]
     ) -> None:
-        meant, taken = first.get(field.name, field.default), second.get(other.name, other.default)
-        ours, theirs = member_type(field, first), member_type(other, second)
-        if field.name not in first and type(field.type) is not type(other.type):
-            return
-        if isinstance(ours, Vector | Array) and isinstance(theirs, Vector | Array) and meant and taken:
-            if len(meant) != len(taken):
-                detail = f"{len(meant)} elements are read as {len(taken)}"
-                self._loss("value-changed", path, _kind(owner, field, other), detail)
-                return
-            items = [
-                (member_type(field, first, at), member_type(other, second, at), *pair, f"{path}[{at}]")
-                for at, pair in enumerate(zip(meant, taken, strict=True))
-            ]
-        else:
-            items = [(ours, theirs, meant, taken, path)]
-        for at, (ours, theirs, meant, taken, here) in enumerate(items):
-            if field.tag and other.tag and _is_stranger(match, field, other, first, at):
+        fields, changes = place.fields, enums.get(field.name, {})
+        for index, meant, taken in _items(field, fields, other, seen):
+            path = join(place.path, field.name) + ("" if index is None else f"[{index}]")
+            if changes and isinstance(meant.value, int) and meant.value in changes:
+                self.differences.append(changes[meant.value]._replace(path=path))
                 continue
-            if field.name in match.enums and isinstance(meant, int) and meant in match.enums[field.name]:
-                self.differences.append(match.enums[field.name][meant]._replace(path=here))
-            elif (
-                field.is_tag and isinstance(theirs, Scalar) and theirs.enum and meant not in theirs.enum.names
-            ):
+            tag = meant.value if field.is_tag else _tag(field, fields, index)
+            if _is_foreign_member(place.read, other, tag, enums.get(field.tag, {})):
                 continue
-            elif not self._is_same(ours, theirs, meant, taken, here):
-                detail = f"{_brief(ours, meant)} is read as {_brief(theirs, taken)}"
-                if field.name in first:
-                    self._loss("value-changed", here, _kind(owner, field, other), detail)
-                else:
-                    self._loss("default-changed", here, _kind(owner, field, other), f"left out, {detail}")
+            if not self._is_same(field, meant, taken, path):
+                cause, lead = (
+                    ("value-changed", "") if field.name in fields else ("default-changed", "left out, ")
+                )
+                self._loss(
+                    cause, path, _kind(place.written, field, other), f"{lead}{meant} is read as {taken}"
+                )
 
-    def _is_same(self, ours: Type | None, theirs: Type | None, meant: Any, taken: Any, path: str) -> bool:
+    def _is_same(self, field: Field, meant: _Item, taken: _Item, path: str) -> bool:
         """Tables and structs pass, and what differs inside them is blamed on their own fields."""
-        if meant is None or taken is None:
-            return meant is taken
+        (ours, first), (theirs, second) = meant, taken
+        if first is None or second is None:
+            return first is second
         if isinstance(ours, Scalar) and isinstance(theirs, Scalar):
             if ours.is_float and theirs.is_float:
-                return same_float(meant, taken)
-            return bool(meant == (bool(taken) if theirs.name == "bool" else taken))
+                return same_float(first, second)
+            return bool(first == (bool(second) if theirs.name == "bool" else second))
         if isinstance(ours, NestedBuffer) and isinstance(theirs, NestedBuffer):
-            return self._is_same(ours.root, theirs.root, meant.fields, taken.fields, path)
+            return self._is_same(
+                field, _Item(ours.root, first.fields), _Item(theirs.root, second.fields), path
+            )
         if isinstance(ours, Record) and isinstance(theirs, Record) and type(ours) is type(theirs):
-            self._record(ours, theirs, meant, taken, path)
+            if field in self._steps:
+                self._record(_Place(ours, theirs, first, path), second)
             return True
-        if isinstance(ours, Vector) and isinstance(theirs, Vector):
-            return len(meant) == len(taken)
-        if isinstance(theirs, String) and not isinstance(ours, String) and not taken.isascii():
-            return _octets(meant) == str.encode(taken, errors="ignore")
-        return _octets(meant) is not None and _octets(meant) == _octets(taken)
+        if isinstance(theirs, String) and not isinstance(ours, String):
+            return _octets(first) == str.encode(second, errors="ignore")  # Text must be UTF-8.
+        return _octets(first) is not None and _octets(first) == _octets(second)
 
     def _loss(self, cause: str, path: str, kind: str, detail: str) -> None:
         self.differences.append(Difference(Verdict.LOSSY, cause, path, kind, detail))
 
 
-def _is_stranger(match: Match, field: Field, other: Field, fields: Fields, index: int) -> bool:
-    """Whether the reader lacks this union member, or numbers it otherwise. Its tag is judged instead."""
-    tags, union = fields.get(field.tag, 0), element_of(other.type)
-    tag = tags if isinstance(tags, int) else tags[index] if tags else 0
-    return isinstance(union, Union) and (tag not in union.members or tag in match.enums.get(field.tag, ()))
+def _items(
+    field: Field, fields: Fields, other: Field, seen: Fields
+) -> Iterator[tuple[int | None, _Item, _Item]]:
+    """The elements of two sequences of one length, with their indices; otherwise the whole values."""
+    first: Any = fields.get(field.name, field.default)
+    second: Any = seen.get(other.name, other.default)
+    are_sequences = isinstance(field.type, Vector | Array) and isinstance(other.type, Vector | Array)
+    if are_sequences and None not in (first, second) and len(first) == len(second):
+        for at, (one, another) in enumerate(zip(first, second, strict=True)):
+            yield at, _Item(member_type(field, fields, at), one), _Item(member_type(other, seen, at), another)
+    else:
+        yield None, _Item(member_type(field, fields), first), _Item(member_type(other, seen), second)
+
+
+def _tag(field: Field, fields: Fields, index: int | None) -> int:
+    """Of a union's member; 0 for any other value."""
+    tags = fields.get(field.tag, 0)
+    return tags if isinstance(tags, int) else 0 if index is None else int(tags[index])
+
+
+def _is_foreign_member(read: Record, other: Field, tag: object, renumbered: Container[int]) -> bool:
+    """Whether the reader lacks a union's member, which is harmless, or its tag has the blame already."""
+    union = element_of((read.fields[other.id + 1] if other.is_tag else other).type)
+    if not (isinstance(union, Union) and isinstance(tag, int) and tag):
+        return False
+    return tag not in union.members or tag in renumbered
 
 
 def _octets(value: Any) -> bytes | None:
@@ -176,10 +205,6 @@ def _octets(value: Any) -> bytes | None:
     return bytes(memoryview(value)) if is_octets else None
 
 
-def _brief(type_: Type | None, value: Any) -> str:
-    return "null" if value is None else brief(type_, value)
-
-
 def _kind(owner: Record, field: Field, other: Field) -> str:
     meant, taken = _declared(field.type), _declared(other.type)
     return f"{owner.name}.{field.name}" + (f", {meant} read as {taken}" if meant != taken else "")
@@ -187,5 +212,5 @@ def _kind(owner: Record, field: Field, other: Field) -> str:
 
 def _declared(type_: Type) -> str:
     if isinstance(type_, Vector | Array):
-        return f"[{_declared(element_of(type_))}]"
+        return f"[{_declared(type_.element)}]"
     return type_.name if isinstance(type_, Scalar) else kind_of(type_)

@@ -14,5 +14,9 @@ def _load(paths: Sequence[Path], import_paths: Sequence[Path], compiler: Callabl
 
 
 FORMAT = Format(
-    "protobuf", "protoc", (".proto", ".binpb", ".pb", ".desc", ".protoset", ".fds"), _load, ("json",)
+    "protobuf",
+    "protoc",
+    (".proto", ".binpb", ".pb", ".desc", ".protoset", ".fds"),
+    _load,
+    ("json", "adr-027", "bazel", "dag-pb"),
 )

@@ -24,6 +24,7 @@ class ProtobufCrossing:
         self._is_older = is_older
         self._pairing = Pairing(is_older)
         self.pairs = pair_up(roots.items(), self._children)
+        self._steps = {pair.step for pair in self.pairs}
 
     def _children(self, written: Shape, read: Shape) -> Iterator[tuple[Shape, Shape, Field]]:
         for field, other in self._pairing[written, read].partners.values():
@@ -64,7 +65,7 @@ class ProtobufCrossing:
 
     def read(self, case: Case) -> tuple[Sequence[Difference], bytes]:
         written, read = self._roots[case.type]
-        misreading = Misreading(self._pairing)
+        misreading = Misreading(self._pairing, self._steps)
         found = misreading.differences
         try:
             output = read.message_class.FromString(case.data).SerializePartialToString()
@@ -81,7 +82,7 @@ class ProtobufCrossing:
         return Request(ROUNDTRIP, self._roots[case.type][1].name, case.data)
 
     def compare(self, case: Case, output: bytes) -> Sequence[Difference]:
-        misreading = Misreading(self._pairing)
+        misreading = Misreading(self._pairing, self._steps)
         try:
             misreading.returned(self._roots[case.type][0], case.data, output)
         except MalformedError as error:

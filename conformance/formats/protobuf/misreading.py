@@ -1,5 +1,6 @@
 """Compares what a writer meant with what a reader of another schema version finds, field by field."""
 
+from collections.abc import Container
 from math import isnan
 
 from google.protobuf.message import DecodeError
@@ -15,9 +16,11 @@ from conformance.model.verdicts import Difference, Verdict
 class Misreading:
     """What goes wrong with one case. Each field is blamed for the first harm that it comes to."""
 
-    def __init__(self, pairing: Pairing) -> None:
+    def __init__(self, pairing: Pairing, steps: Container[Field]) -> None:
+        """Each pair of types has cases of its own, so only the fields in `steps` to them are looked into."""
         self.differences: list[Difference] = []
         self._pairing = pairing
+        self._steps = steps
         self._blamed: set[Field] = set()
         self._refused = self._returned = False
 
@@ -41,16 +44,21 @@ class Misreading:
             second = join(each for number in sent if number not in refused for each in sent[number])
         seen = read_level(read, second).records
         for number, records in sent.items():
+            field = written.fields.get(number)
+            if (
+                not field
+                or (self._returned and field in self._blamed)
+                or not (before := _items(field, records))
+            ):
+                continue
             if number in match.moved:
-                self._moved(written.fields[number], match.moved[number], read, path)
-            elif number in match.partners and number not in refused:
-                field, other = match.partners[number]
-                if not (self._returned and field in self._blamed):
-                    here = path if written.entry and field.nested else below(path, field.name)
-                    after = _items(other, seen[number]) if number in seen else []
-                    if not after and (read.entry or (other.implicit and number in seen)):
-                        after = [other.zero]
-                    self._field(match, field, other, _items(field, records), after, here)
+                self._moved(field, match.moved[number], read, path)
+            elif (other := read.fields.get(number)) and number not in refused:
+                after = _items(other, seen[number]) if number in seen else []
+                if not after and (read.entry or (other.implicit and number in seen)):
+                    after = [other.zero]
+                here = path if written.entry and field.nested else below(path, field.name)
+                self._field(match, field, other, before, after, here)
         for field, other in match.defaults:
             if field.number not in sent:
                 self._default(match, field, other, below(path, field.name))
@@ -116,21 +124,29 @@ class Misreading:
     def _why_fewer(
         self, field: Field, other: Field, before: list[bytes], after: list[bytes]
     ) -> tuple[str, str]:
+        counts = f"{len(after)} of {len(before)} elements"
         if self._returned:
-            if before == [field.zero] and not (after or field.repeated or field.nested):
-                return "presence-lost", f"it is set to {spell(field.kind, field.zero)}, and comes back unset"
-            counts = f"{len(before)} elements come back as {len(after)}"
-            return "field-dropped", counts if field.repeated else "it does not come back"
+            if before == [field.zero] and not (after or field.repeated):
+                return "presence-lost", "it is set, to zero or empty, and comes back unset"
+            return (
+                "field-dropped",
+                f"it comes back with {counts}" if field.repeated else "it does not come back",
+            )
+        if field.packed and not other.repeated:
+            return "wire-type-changed", "the reader looks for one number, not for a packed run"
+        if field.map and other.map and other.shape.fields[2].closed_numbers:
+            return "enum-value-lost", "an entry whose value is not in the reader's closed enum is not read"
         if other.closed_numbers and (lost := set(map(SCALARS["enum"].read, before)) - other.closed_numbers):
             return "enum-value-lost", f"{min(lost)} is not in the reader's closed enum, so it is not read"
         if other.oneof is not None and not after:
             oneof = other.descriptor.containing_oneof.name
             return "oneof-collision", f"the reader keeps only the last member of its oneof {oneof}"
-        return "field-dropped", f"of {len(before)} elements, the reader keeps {len(after)}"
+        return "field-dropped", f"the reader keeps {counts}"
 
     def _value(self, match: Match, field: Field, other: Field, meant: bytes, taken: bytes, path: str) -> None:
         if field.nested and other.nested:
-            self._message(field.shape, other.shape, meant, taken, path)
+            if field in self._steps or self._refused:
+                self._message(field.shape, other.shape, meant, taken, path)
         elif not _is_same(field, other, meant, taken):
             verb = "comes back as" if self._returned else "is read as"
             detail = f"{spell(field.kind, meant)} {verb} {spell(other.kind, taken)}"

@@ -1,5 +1,6 @@
 """Message types as the wire sees them, built from descriptors when first asked for."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any
@@ -80,7 +81,13 @@ class Shape:
 
     @cached_property
     def message_class(self) -> type[Message]:
-        return message_factory.GetMessageClass(self.descriptor)
+        # The package makes the classes of all the types that this one reaches, two calls deep for each.
+        limit = sys.getrecursionlimit()
+        sys.setrecursionlimit(limit + 2 * len(self.shapes.declarations))
+        try:
+            return message_factory.GetMessageClass(self.descriptor)
+        finally:
+            sys.setrecursionlimit(limit)
 
     @cached_property
     def has_oneofs(self) -> bool:
