@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 from conformance.formats.protobuf.annotate import record_path
 from conformance.formats.protobuf.canonical_rules import Rules
+from conformance.formats.protobuf.dialect import PROTOC
+from conformance.formats.protobuf.map_finder import MapFinder
 from conformance.formats.protobuf.reading import UNKNOWN, entry_key, read_field, read_level
 from conformance.formats.protobuf.shapes import Field, Reach, Shape, below
 from conformance.formats.protobuf.values import read_message
@@ -45,12 +47,13 @@ class _Breach(NamedTuple):
 
 
 class Form:
-    def __init__(self, rules: Rules) -> None:
+    def __init__(self, rules: Rules, maps: MapFinder) -> None:
         self.rules = rules
+        self._maps = maps
         self._writer = Writer(rules.layout)
         self._ranks: dict[Shape, dict[int, int]] = {}
         self._uncovered = Reach(lambda shape: not rules.covers(shape))
-        self._forbidden_maps = Reach(lambda shape: rules.forbids_maps and shape.entry)
+        self._departs = Reach(self._departs_from_package)
 
     def obstacle(self, shape: Shape) -> str:
         """Why the form is not defined for this type, if it is not."""
@@ -58,15 +61,15 @@ class Form:
 
     def examine(self, shape: Shape, data: bytes) -> Canonical:
         """Raises MalformedError."""
-        written = self._rewritten(shape, data)
+        written, is_canonical = self._rewritten(shape, data)
         paths: dict[_Breach, str] = {}
         counts: Counter[_Breach] = Counter()
-        if written != data or self._forbidden_maps[shape]:
+        if not is_canonical:
             for breach, path in self._breaches(shape, data, ""):
                 paths.setdefault(breach, path)
                 counts[breach] += 1
         broken = [self._broken(breach.rule, paths[breach], count) for breach, count in counts.items()]
-        if written != data and not broken:
+        if not (is_canonical or broken):
             broken = [
                 Difference(Verdict.NONCANONICAL, "layout", "", self.rules.name, "not the canonical bytes")
             ]
@@ -76,10 +79,23 @@ class Form:
         more = f" (and {count - 1:,} more like it)" if count > 1 else ""
         return Difference(Verdict.NONCANONICAL, rule, path, self.rules.name, _DETAILS[rule] + more)
 
-    def _rewritten(self, shape: Shape, data: bytes) -> bytes:
+    def _rewritten(self, shape: Shape, data: bytes) -> tuple[bytes, bool]:
+        """The known fields in this form's layout, and whether the data is that and breaks no ban."""
         message = read_message(shape, data)
         message.DiscardUnknownFields()
-        return self._writer.write(shape, message.SerializePartialToString(deterministic=True))
+        written = message.SerializePartialToString(deterministic=True)
+        del message  # It takes many times the room of its bytes.
+        has_map = self._maps.holds_map(shape, written)
+        if has_map or self._departs[shape]:
+            written = self._writer.write(shape, written)
+        return written, written == data and not (has_map and self.rules.forbids_maps)
+
+    def _departs_from_package(self, shape: Shape) -> bool:
+        layout = self.rules.layout
+        return layout.ranks(shape) != PROTOC.ranks(shape) or any(
+            field.extension or (field.packable and layout.packs(field) != field.packed)
+            for field in shape.fields.values()
+        )
 
     def _breaches(self, shape: Shape, data: bytes, path: str) -> Iterator[tuple[_Breach, str]]:
         level = read_level(shape, data)
@@ -105,7 +121,7 @@ class Form:
 
     def _is_suspect(self, field: Field, body: bytes) -> bool:
         """The `protobuf` package clears a message much faster than a walk through it would."""
-        return field.map or self._forbidden_maps[field.shape] or self._rewritten(field.shape, body) != body
+        return field.map or not self._rewritten(field.shape, body)[1]
 
     def _field_rules(self, field: Field, records: list[Record]) -> list[str]:
         quirks: set[str] = set()

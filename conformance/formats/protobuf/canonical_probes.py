@@ -2,11 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
 from conformance.formats.protobuf.canonical import Form
 from conformance.formats.protobuf.canonical_rules import RULES
+from conformance.formats.protobuf.generation import Generator
+from conformance.formats.protobuf.map_finder import MapFinder
 from conformance.formats.protobuf.probes import ProtobufProbes
+from conformance.formats.protobuf.shapes import Shapes
+from conformance.formats.protobuf.writing import Writer
 from conformance.model.cases import GENERATED, Answer, Case, Check, Skip
 from conformance.model.errors import MalformedError
 from conformance.model.format import Choices
@@ -16,9 +21,12 @@ from conformance.model.verdicts import Difference, Verdict
 class CanonicalProbes(ProtobufProbes):
     checks = (*ProtobufProbes.checks, *(Check(name, on_request=True) for name in RULES))
 
-    @cached_property
-    def forms(self) -> dict[str, Form]:
-        return {name: Form(rules) for name, rules in RULES.items()}
+    def __init__(
+        self, shapes: Shapes, generator: Generator, writer: Writer, files: FileDescriptorSet
+    ) -> None:
+        super().__init__(shapes, generator, writer)
+        maps = MapFinder(files)
+        self.forms = {name: Form(rules, maps) for name, rules in RULES.items()}
 
     def derive(self, check: Check, source: Case, index: int, choices: Choices) -> Case | Skip | None:
         if check.name not in RULES:

@@ -41,7 +41,7 @@ class ProtobufSchema:
         self._dialects: dict[str, tuple[View, Writer]] = {}
         self._generator = Generator(lambda: (self.shapes[name] for name in self.types))
         self._reference = Reference(self.files)
-        self.probes = CanonicalProbes(self.shapes, self._generator, self._writer)
+        self.probes = CanonicalProbes(self.shapes, self._generator, self._writer, self.files)
 
     @cached_property
     def all_types(self) -> Sequence[str]:
