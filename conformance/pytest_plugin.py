@@ -25,7 +25,12 @@ _MARKERS = {
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("conformance", "conformance suites (default: the project's settings)").addoption
-    add("--conformance-runners", metavar="A,B|all|none", help="runtimes, each NAME or NAME@VERSION")
+    add(
+        "--conformance-runners",
+        metavar="A,B|all|none",
+        type=lambda given: [name.strip() for name in given.split(",")],
+        help="runtimes, each NAME or NAME@VERSION",
+    )
     add("--conformance-cases", metavar="N", type=int, help="generated cases per type")
     add("--conformance-seed", metavar="S", type=int, help="the seed of the generated cases")
     add("--conformance-baseline", metavar="FILE", help="the accepted findings")
