@@ -72,7 +72,7 @@ def check(
     report = run(job, jobs, _baseline_file(project, baseline) if accept else None, progress)
     held = [result for result in report.results if result.check == rules]
     if rules and not shard and not any(result.cases for result in held):
-        reason = next((reason for result in held for reason in result.skips), "no runner got a case")
+        reason = next((reason for result in held for reason in result.skips), "no protobuf runner got a case")
         report.problems.append(Problem("", rules, f"nothing was checked: {reason}", fatal=True))
     return report
 

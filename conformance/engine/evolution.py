@@ -23,6 +23,8 @@ from conformance.runtimes.connection import Connection
 from conformance.runtimes.process import connect
 
 _SUSPECT = "a value that the change puts at risk"
+_DEEPEST = 100
+"""No reader takes data that nests deeper."""
 _TOO_DEEP = Skip("the type lies too deep below its root; name it with --type")
 
 
@@ -98,6 +100,11 @@ class _Crosser(Worker):
         readers = {runner.label: self._reader(side, runner.label, launches) for runner in self._job.runners}
         for pair in crossing.pairs[places]:
             tally.notes.update({(writer.name, note): 0 for note in crossing.notes(pair)})
+            if pair.depth > _DEEPEST:
+                tally.result(pair.root.written.name, PythonReader.label, GENERATED).skips[
+                    _TOO_DEEP.reason
+                ] += 1
+                continue
             for cases in self._cases(side, pair, coverage):
                 too_deep = [case for case in cases if case.expected is None]
                 tally.add(PythonReader.label, too_deep, [_TOO_DEEP] * len(too_deep))

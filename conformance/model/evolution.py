@@ -19,6 +19,7 @@ class Pair(Generic[T]):
     parent: "Pair[T] | None" = None
     step: Any = None
     """The format's own word for where the parent holds it."""
+    depth: int = 0
 
     @property
     def root(self) -> "Pair[T]":
@@ -38,7 +39,7 @@ def pair_up(
         for written, read, step in children(pair.written, pair.read):
             if (written, read) not in seen:
                 seen.add((written, read))
-                pairs.append(Pair(written, read, pair, step))
+                pairs.append(Pair(written, read, pair, step, pair.depth + 1))
     return pairs
 
 

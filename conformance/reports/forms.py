@@ -27,8 +27,10 @@ def show_writers(rules: str, report: Report, console: Console) -> None:
     for result in report.results:
         if result.check == rules:
             verdicts[result.runner].update(result.verdicts)
+    if not verdicts:
+        return
     lines = [Text(f"\nWho writes {rules}", "bold")]
-    width = max(map(len, verdicts), default=0)
+    width = max(map(len, verdicts))
     for runner, counts in sorted(verdicts.items()):
         cases, wrong = counted(counts.total(), "case"), counts.total() - counts[Verdict.IDENTICAL]
         answer = (

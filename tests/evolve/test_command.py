@@ -78,6 +78,12 @@ def test_types_that_reach_each_other_in_a_long_chain(evolve):
     assert [each.kind for each in report.findings] == ["M600.a, int32 read as bool"]
 
 
+def test_what_lies_too_deep_below_a_root_is_counted_as_skipped(evolve):
+    chain = " ".join(f"table M{n} {{ next: M{n + 1}; }}" for n in range(400)) + " table M400 {}"
+    report = evolve(chain, chain, ".fbs", types=["M0"], cases=0)
+    assert any("too deep" in reason for result in report.results for reason in result.skips)
+
+
 @pytest.mark.parametrize(
     "options",
     [("--old-imports", "v1", "--new-imports", "v2"), ("-I", "v1", "-I", "v2"), ("-I", "v2"), ()],
@@ -141,7 +147,9 @@ def test_a_flatbuffers_runner_reads_with_its_own_defaults(evolve):
 
 def test_a_loss_that_a_runtime_has_anyway_is_not_the_fault_of_a_change(project):
     suite, runner = "flatbuffers_features", "flatbuffers-python"
-    assert any(each.verdict == "lossy" for each in conformance.check(suite, runners=[runner], cases=0).findings)
+    assert any(
+        each.verdict == "lossy" for each in conformance.check(suite, runners=[runner], cases=0).findings
+    )
     report = conformance.evolve(suite, suite, runners=[runner])
     assert report.passed
     assert any(result.cases for result in report.results if result.runner == runner)

@@ -83,6 +83,11 @@ HARMFUL = {
         fb("s: S;", "struct S { x: int; y: int; }"),
         {'old refused s | {"s": {"x": 0}}'},
     ),
+    "struct grown into the next field": (
+        fb("s: S; d: [int] (required);", "struct S { x: int; }"),
+        fb("s: S; d: [int] (required);", "struct S { x: int; y: int; }"),
+        {'old struct-grown s | {"s": {"x": 0}, "d": []}'},
+    ),
     "struct members swapped": (
         fb("s: S;", "struct S { x: int; y: int; }"),
         fb("s: S;", "struct S { y: int; x: int; }"),

@@ -58,7 +58,7 @@ class Misreading:
     """What goes wrong with one buffer."""
 
     def __init__(self, pairing: Pairing, steps: Container[Field], sent: Reading, reader: Table) -> None:
-        """Each pair of types has cases of its own, so only the fields in `steps` to them are looked into."""
+        """Each pair of tables has cases of its own, so only the `steps` to them are followed."""
         self.differences: list[Difference] = []
         self._pairing = pairing
         self._steps = steps
@@ -137,12 +137,11 @@ class Misreading:
             if _is_foreign_member(place.read, other, tag, enums.get(field.tag, {})):
                 continue
             if not self._is_same(field, meant, taken, path):
-                cause, lead = (
-                    ("value-changed", "") if field.name in fields else ("default-changed", "left out, ")
-                )
-                self._loss(
-                    cause, path, _kind(place.written, field, other), f"{lead}{meant} is read as {taken}"
-                )
+                kind, detail = _kind(place.written, field, other), f"{meant} is read as {taken}"
+                if field.name in fields:
+                    self._loss("value-changed", path, kind, detail)
+                else:
+                    self._loss("default-changed", path, kind, f"left out, {detail}")
 
     def _is_same(self, field: Field, meant: _Item, taken: _Item, path: str) -> bool:
         """Tables and structs pass, and what differs inside them is blamed on their own fields."""
@@ -158,7 +157,7 @@ class Misreading:
                 field, _Item(ours.root, first.fields), _Item(theirs.root, second.fields), path
             )
         if isinstance(ours, Record) and isinstance(theirs, Record) and type(ours) is type(theirs):
-            if field in self._steps:
+            if field in self._steps or not isinstance(ours, Table):
                 self._record(_Place(ours, theirs, first, path), second)
             return True
         if isinstance(theirs, String) and not isinstance(ours, String):

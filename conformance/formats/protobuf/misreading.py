@@ -17,7 +17,7 @@ class Misreading:
     """What goes wrong with one case. Each field is blamed for the first harm that it comes to."""
 
     def __init__(self, pairing: Pairing, steps: Container[Field]) -> None:
-        """Each pair of types has cases of its own, so only the fields in `steps` to them are looked into."""
+        """Each pair of types has cases of its own, so only the `steps` to them are followed."""
         self.differences: list[Difference] = []
         self._pairing = pairing
         self._steps = steps
