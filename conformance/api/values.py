@@ -57,12 +57,12 @@ def encode_value(schema: Schema, type_name: str, value: Any, dialect: str | None
 def decode(schema: Schema, data: bytes, type: str | None = None) -> str:
     """The value as text, in the form that `encode` takes."""
     name = find_type(schema, type, "the schema")
-    return schema.show(name, schema.decode(name, data))
+    return schema.show(name, schema.decode(name, bytes(data)))
 
 
 def diff(schema: Schema, first: bytes, second: bytes, type: str | None = None) -> Comparison:
     """How `second` departs from `first`."""
-    differences = schema.diff(find_type(schema, type, "the schema"), first, second)
+    differences = schema.diff(find_type(schema, type, "the schema"), bytes(first), bytes(second))
     return Comparison(worst(each.verdict for each in differences), differences)
 
 

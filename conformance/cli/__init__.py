@@ -1,5 +1,6 @@
 """The `conformance` command. Each subcommand imports what it needs when it runs, so start-up is quick."""
 
+import io
 import logging
 import os
 import sys
@@ -29,6 +30,8 @@ for _command in (
 
 
 def main() -> NoReturn:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     log = logging.getLogger("conformance")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)

@@ -38,10 +38,12 @@ def report_files(command: Callable[..., int]) -> Callable[..., int]:
 def publish(report: "Report", files: dict[str, Path], verbose: bool, apart: bool = False) -> int:
     from conformance.reports import json_file, terminal
 
-    terminal.show(report, options.console(), verbose, apart)
-    for kind, path in files.items():
-        render = json_file.dumps if kind == "json" else import_module(f"conformance.reports.{kind}").render
-        emit(render(report).encode(), path)
+    try:
+        terminal.show(report, options.console(), verbose, apart)
+    finally:  # The files are written even if nobody reads the rest, as after `| head`.
+        for kind, path in files.items():
+            module = import_module(f"conformance.reports.{kind}") if kind != "json" else None
+            emit((module.render if module else json_file.dumps)(report).encode(), path)
     return report.exit_status
 
 

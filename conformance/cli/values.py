@@ -27,8 +27,14 @@ def typed_schema(target: str, type_name: str | None, **arguments: Any) -> "tuple
 @contextmanager
 def reading(path: Path, type_name: str) -> Iterator[bytes]:
     """A file's bytes. If they prove malformed, the error names the file."""
-    try:
+    with _blaming(path, type_name):
         yield read_bytes(path)
+
+
+@contextmanager
+def _blaming(path: Path, type_name: str) -> Iterator[None]:
+    try:
+        yield
     except MalformedError as error:
         raise ConformanceError(f"{path}: not a valid {type_name}: {error}") from None
 
@@ -86,11 +92,12 @@ def diff(first: Path, second: Path, **arguments: Any) -> int:
     from conformance.reports.terminal import show_differences
 
     schema, name = typed_schema(**arguments)
+    before, after = read_bytes(first), read_bytes(second)
     try:
-        differences = schema.diff(name, read_bytes(first), read_bytes(second))
+        differences = schema.diff(name, before, after)
     except MalformedError as error:
-        for path in (first, second):
-            with reading(path, name) as data:
+        for path, data in ((first, before), (second, after)):
+            with _blaming(path, name):
                 schema.decode(name, data)
         raise ConformanceError(f"{first} or {second}: {error}") from None
     show_differences(differences, options.console())

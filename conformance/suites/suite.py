@@ -59,6 +59,8 @@ def built_in_target(name: str) -> str:
 
 def find_suites(targets: Sequence[str | Path], import_paths: Sequence[Path] = ()) -> list[Suite]:
     suites = dict.fromkeys(suite for target in targets for suite in _suites_of(str(target)))
+    for suite in suites:
+        _require_utf8([suite.name, suite.target, *map(portable, (*suite.schemas, *import_paths))])
     names = Counter(suite.name for suite in suites)
     return [
         replace(
@@ -68,6 +70,15 @@ def find_suites(targets: Sequence[str | Path], import_paths: Sequence[Path] = ()
         )
         for suite in suites
     ]
+
+
+def _require_utf8(names: Sequence[str]) -> None:
+    """Names go into descriptors, settings and reports, and those are all UTF-8."""
+    for name in names:
+        try:
+            name.encode()
+        except UnicodeEncodeError:
+            raise ConformanceError(f"{name}: the name is not UTF-8; rename it") from None
 
 
 def portable(path: Path) -> str:
@@ -147,7 +158,8 @@ def visible_files(folder: Path) -> Iterator[Path]:
 
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        yield from (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from (file for file in files if not (file.is_fifo() or file.is_socket()))
 
 
 def _folder_of_schemas(folder: Path) -> list[Suite]:

@@ -124,3 +124,15 @@ def test_nesting_right_at_the_limit_is_read_in_every_form(shop):
     assert conformance.encode(schema, conformance.decode(schema, data)) == data
     assert conformance.encode(schema, '{"parts": [' * 100 + "{}" + "]}" * 100) == data
     assert "parts" in conformance.decode(conformance.load_schema("shop.fbs"), flatbuffer(63, 1))
+
+
+def test_a_name_that_is_not_utf8(project):
+    with pytest.raises(ConformanceError, match="the name is not UTF-8"):
+        conformance.load_schema(project("caf\udce9.proto", "message A {}"))
+
+
+def test_a_compiler_that_dies_is_not_replaced_by_the_pinned_one(shop):
+    program = shop("dying", '#!/bin/sh\n[ "$1" = --version ] && echo libprotoc 35.1 || kill -KILL $$\n')
+    program.chmod(0o755)
+    with pytest.raises(ConformanceError, match="dying was killed by signal 9"):
+        conformance.load_schema("shop.proto", protoc="./dying")

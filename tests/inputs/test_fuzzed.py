@@ -10,8 +10,9 @@ from conformance import Verdict
 from conformance.model.errors import MalformedError
 
 
-def test_a_map_entry_that_holds_an_unknown_field_is_read_as_protoc_reads_it(shop):
-    data = bytes.fromhex("3206 0801 1002 1803")
+@pytest.mark.parametrize("entries", ["3206 0801 1002 1803", "3204 0801 1803 3204 0801 1002"])
+def test_a_map_entry_that_holds_an_unknown_field_is_read_as_protoc_reads_it(shop, entries):
+    data = bytes.fromhex(entries)
     text = conformance.decode(conformance.load_schema("shop.proto"), data)
     assert " ".join(text.split()) == "counts { key: 1 value: 2 }"
     assert conformance.check("shop.proto", inputs=[shop("a.bin", data)], runners=["none"], cases=0).passed

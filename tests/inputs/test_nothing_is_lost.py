@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -74,6 +75,13 @@ def test_output_replaces_an_earlier_output(shop, run):
     assert '"results"' in Path("report.json").read_text()
 
 
+def test_reports_are_written_though_nobody_reads_the_terminal(shop):
+    command = [sys.executable, "-m", "conformance", "check", "shop.proto", "--runners=none", "--json=a.json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert '"results"' in Path("a.json").read_text()
+
+
 def test_a_baseline_keeps_what_people_wrote_in_it(project):
     path = project("baseline.toml", BASELINE)
     go, java = read_baseline(path)
@@ -121,7 +129,7 @@ def test_a_link_in_a_suite_cannot_lead_a_write_outside(shop, files, link):
     assert files() == before
 
 
-def test_names_in_a_compiled_schema_cannot_lead_a_write_outside(shop, files, tmp_path):
+def test_names_in_a_compiled_schema_cannot_lead_a_write_outside(shop, files):
     descriptors = FileDescriptorSet()
     descriptors.file.add(name="a.proto").message_type.add(name="../../A")
     shop("bad.binpb", descriptors.SerializeToString())
@@ -143,7 +151,7 @@ def test_a_file_name_in_a_descriptor_set_stays_a_name(project, tmp_path):
 
 
 @pytest.mark.parametrize("runner", ["touch%20ran", "python-upb@1;touch%20ran", "mine", "./mine"])
-def test_a_saved_finding_cannot_name_a_command(shop, run, runner):
+def test_a_saved_finding_cannot_name_a_command(shop, runner):
     shop("mine/runner.toml", 'format = "protobuf"\nrun = ["touch", "ran"]')
     with pytest.raises(ConformanceError, match=r"unknown runner|not a version"):
         replay(f"shop.proto,Order,{runner},golden,", {})

@@ -1,5 +1,6 @@
 """Files as people save them give the same result as clean ones."""
 
+import os
 import subprocess
 from pathlib import Path
 
@@ -81,4 +82,27 @@ def test_the_api_takes_one_name_without_a_list(shop):
     report = conformance.check(
         "shop.proto", import_paths=Path(), types="Order", inputs="order.bin", runners="none", cases=0
     )
+    assert cases(report) == {("protoc", "input"): 1}
+
+
+def test_a_question_mark_may_be_escaped_as_in_c(shop):
+    assert conformance.encode(conformance.load_schema("shop.proto"), r'name: "\?\\?"') == b"\n\x03?\\?"
+
+
+def test_the_api_takes_bytes_of_any_kind(shop):
+    schema = conformance.load_schema("shop.fbs")
+    data = conformance.encode(schema, '{"name": "a"}')
+    assert '"a"' in conformance.decode(schema, bytearray(data))
+    assert conformance.diff(schema, memoryview(data), bytearray(data)).verdict == "identical"
+
+
+def test_a_terminal_that_cannot_show_a_character(shop, cli):
+    data = shop("a.bin", b"\n\x04Zo\xc3\xab")
+    shown = cli("decode", "shop.proto", data, "--annotate", env=os.environ | {"PYTHONIOENCODING": "ascii"})
+    assert r"Zo\xeb" in shown.stdout
+
+
+def test_a_pipe_in_a_folder_of_inputs_is_not_waited_for(shop):
+    os.mkfifo(shop("data/a.bin", b"").with_name("pipe"))
+    report = conformance.check("shop.proto", inputs=["data"], runners=["none"], cases=0)
     assert cases(report) == {("protoc", "input"): 1}

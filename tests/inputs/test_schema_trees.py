@@ -99,3 +99,16 @@ def test_a_golden_value_in_the_wrong_place_does_not_go_unchecked(shop, name):
     shop(f"suite/Order/{name}", "")
     with pytest.raises(ConformanceError, match=f"{name}: would not be checked"):
         conformance.check("suite", runners=["none"])
+
+
+def test_types_that_only_later_editions_may_use_as_options(project):
+    support = "feature_support = { edition_introduced: EDITION_2024 }"
+    text = f"enum E {{ X = 0 [{support}]; }} message A {{ optional E e = 1 [{support}]; }}"
+    assert conformance.check(project("a.proto", text), runners=["none"]).passed
+
+
+def test_flatbuffers_includes_are_still_found_beside_given_import_paths(project):
+    project("tree/a/x.fbs", "table X { i: int; }")
+    project("other/z.fbs", "table Z { i: int; }")
+    path = project("tree/b/y.fbs", 'include "a/x.fbs"; include "z.fbs"; table Y { x: X; z: Z; }')
+    assert conformance.load_schema(path, ["other"]).all_types == ["X", "Y", "Z"]

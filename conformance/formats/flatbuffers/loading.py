@@ -22,17 +22,17 @@ def load_definitions(
         if path.suffix.lower() == ".bfbs":
             part = _load_compiled(path)
         else:
-            if not import_paths:
-                whole.import_paths += (root for root in _import_roots(path) if root not in whole.import_paths)
+            roots = _import_roots(path, [each.absolute() for each in import_paths])
+            whole.import_paths += (root for root in roots if root not in whole.import_paths)
             part = _load_source(path, whole.import_paths, compiler())
         _merge(whole, part, path)
     return whole
 
 
-def _import_roots(path: Path) -> list[Path]:
-    """The nearest folders, from the file's own upwards, from which its includes and theirs can be found."""
+def _import_roots(path: Path, given: Sequence[Path]) -> list[Path]:
+    """After `given`, the nearest folders from the file's own upwards that hold its includes and theirs."""
     path = path.absolute()
-    roots, seen, waiting = [path.parent], {path.resolve()}, [path]
+    roots, seen, waiting = [*given, path.parent], {path.resolve()}, [path]
     while waiting:
         current = waiting.pop()
         for name in included_names(current):

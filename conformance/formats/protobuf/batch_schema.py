@@ -34,22 +34,19 @@ def importable(schema: FileDescriptorSet) -> bytes:
             file.options.ClearField("optimize_for")
         if file.edition >= EDITION_2024:
             file.options.features.default_symbol_visibility = FeatureSet.VisibilityFeature.EXPORT_ALL
+        fields, enums = [*file.extension], [*file.enum_type]
         for _, message in messages("", file.message_type):
             message.ClearField("visibility")
-            for field in (*message.field, *message.extension):
-                _unrestrict(field)
-        for field in file.extension:
-            _unrestrict(field)
+            fields += (*message.field, *message.extension)
+            enums += message.enum_type
+        for field in (field for field in fields if field.HasField("options")):
+            for option in ("retention", "targets", "feature_support"):
+                field.options.ClearField(option)
+        for value in (value for enum in enums for value in enum.value if value.HasField("options")):
+            value.options.ClearField("feature_support")
     if all(file.name != DESCRIPTOR.name for file in files.file):
         files.file.add().MergeFromString(DESCRIPTOR.serialized_pb)
     return files.SerializeToString()
-
-
-def _unrestrict(field: FieldDescriptorProto) -> None:
-    if field.HasField("options"):
-        field.options.ClearField("retention")
-        field.options.ClearField("targets")
-        field.options.ClearField("feature_support")
 
 
 def number_types(shapes: Sequence[Shape]) -> dict[Shape, int]:

@@ -19,7 +19,7 @@ from conformance.formats.protobuf.export import WELL_KNOWN_FILES
 from conformance.formats.protobuf.import_roots import import_roots
 from conformance.formats.protobuf.protoc import complaint, run_protoc
 from conformance.formats.protobuf.shapes import Shapes
-from conformance.model.errors import SchemaError
+from conformance.model.errors import ConformanceError, SchemaError
 from conformance.model.format import Compiler
 
 
@@ -97,8 +97,10 @@ def _compile(
         arguments = [f"--proto_path={_spelt(root)}" for root in roots]
         inputs = [f"{_spelt(root)}/{name}" for root, name in places]
         result = run_protoc(protoc, [*arguments, "--include_imports", f"-o{output}", *inputs])
+        where = sources[0] if len(sources) == 1 else os.path.commonpath(files)
+        if result.returncode < 0:
+            raise ConformanceError(f"{where}: {protoc.path} was killed by signal {-result.returncode}")
         if result.returncode or not output.exists():
-            where = sources[0] if len(sources) == 1 else os.path.commonpath(files)
             hint = (
                 "\nName the folder that holds the imports with -I." if b"not found" in result.stderr else ""
             )

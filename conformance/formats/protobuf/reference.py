@@ -18,6 +18,7 @@ from google.protobuf.descriptor_pb2 import (
     FileDescriptorSet,
 )
 
+from conformance.files import write_atomically
 from conformance.formats.protobuf.batch_schema import (
     BATCH,
     BATCH_FILE,
@@ -161,7 +162,7 @@ class Reference:
         """Encodes the text; without any, answers with the wrapper as protoc writes it."""
         with tempfile.TemporaryDirectory() as scratch:
             schema, output = Path(scratch, "schema.binpb"), Path(scratch, "output.binpb")
-            schema.write_bytes(self._importable + FileDescriptorSet(file=[batch]).SerializeToString())
+            write_atomically(schema, self._importable + FileDescriptorSet(file=[batch]).SerializeToString())
             source = f"--descriptor_set_in={schema}"
             if text is not None:
                 return run_protoc(protoc, [source, f"--encode={BATCH}", "--deterministic_output"], text)

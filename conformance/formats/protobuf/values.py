@@ -1,12 +1,12 @@
 """A value is a message of the `protobuf` package, with Python's encoding of it."""
 
+import re
 from typing import Any
 
 from google.protobuf import text_format
 from google.protobuf.message import DecodeError
 
 from conformance.formats.protobuf.annotate import validate
-from conformance.formats.protobuf.diff import diff
 from conformance.formats.protobuf.shapes import Shape
 from conformance.formats.protobuf.wire import MAYBE_OVERLONG, too_deep
 from conformance.formats.protobuf.writing import Writer
@@ -68,10 +68,8 @@ def read_foreign_value(shape: Shape, data: bytes, writer: Writer) -> Value:
     """For others' bytes. The package hides a map entry that holds an unknown field; protoc reads it."""
     value = read_value(shape, data, writer)
     if value.has_unknown_fields:
-        plain = writer.write(shape, data, tidy=False)
-        if any(each.cause == "unknown-dropped" for each in diff(shape, data, plain)):
-            value = read_value(shape, plain, writer)
-            value.source = data
+        value = read_value(shape, writer.write(shape, data, tidy=False), writer)
+        value.source = data
     return value
 
 
@@ -84,6 +82,8 @@ def read_message(shape: Shape, data: bytes) -> Any:
 
 
 def read_text(shape: Shape, text: str) -> Any:
+    # The package takes the escape `\?` for two characters.
+    text = re.sub(r"(\\\\)|\\(\?)", r"\1\2", text) if "\\?" in text else text
     try:
         return text_format.Parse(text, shape.message_class(), descriptor_pool=shape.shapes.pool)
     except (text_format.Error, ValueError) as error:
