@@ -51,6 +51,12 @@ def regenerate(session: nox.Session) -> None:
     run(session, "conformance", "golden", *session.posargs)
 
 
+@nox.session
+def differences(session: nox.Session) -> None:
+    """Write docs/differences.md again, from a run of every protobuf runner."""
+    run(session, "tools.differences")
+
+
 def add_checks(name: str, format_name: str, options: dict[str, list[str]], tags: list[str]) -> None:
     """A session NAME(VERSION) for each version in `options`, which has them oldest first."""
     oldest, *_ = options

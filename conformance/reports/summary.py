@@ -82,7 +82,9 @@ def _folded(title: str, findings: list[Finding], brief: bool) -> Section:
         causes = defaultdict(list)
         for first, _ in groups:
             causes[first.runner].append(first.cause)
-        return Section(title, ("Runner", "Causes"), [(name, ", ".join(causes[name])) for name in causes])
+        return Section(
+            title, ("Runner", "Causes"), [(name, ", ".join(dict.fromkeys(causes[name]))) for name in causes]
+        )
     rows: list[tuple[str, ...]] = [
         (first.runner, first.cause, counted(count, "case"), first.reason or first.detail)
         for first, count in groups

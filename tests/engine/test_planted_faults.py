@@ -8,7 +8,7 @@ import conformance
 
 # The verdict, cause and kind of a finding that the fault must give, its path, and the most bytes in its case.
 FAULTS = {
-    "echo": ("echoed echo any", "", 4),
+    "echo": ("echoed echo any", "", 3),
     "int64-as-double": ("lossy value-changed int64", "id", 9),
     "negative-zero": ("lossy negative-zero double", "total", 9),
     "subnormal-flushed": ("lossy field-dropped float", "weight", 5),

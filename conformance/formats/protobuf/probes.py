@@ -30,6 +30,7 @@ SIZE = Check("size", "size", every=32, first=4)
 TO_JSON = Check("json", "to-json", vital=True, on_request=True)
 FROM_JSON = Check("json-input", "from-json", vital=True, on_request=True)
 
+_JSON = (TO_JSON, FROM_JSON)
 _NEVER_WRITTEN = {"overlong-varint", "split-message"}
 """No encoder writes these for a known field, so output that has them was not encoded."""
 # Some runtimes, or their JSON, have no extensions at all, so a loss there has a kind of its own.
@@ -67,7 +68,7 @@ class ProtobufProbes:
             # A value merged into itself meets every field and map key a second time.
             data = source.data if index % 4 == 1 else self._generator.message(shape, choices)
             argument = source.data
-        elif check.on_request and (obstacle := self._json_obstacle(source)):
+        elif check in _JSON and (obstacle := self._json_obstacle(source)):
             return obstacle
         else:
             return Case(check, source.type, source.name, source.data, source.value, source.expected)
@@ -86,7 +87,7 @@ class ProtobufProbes:
         except MalformedError:
             return Case(check, type_name, name, data, None, None, argument)
         case = Case(check, type_name, name, data, value, value.encoded, argument)
-        if check.on_request and self._json_obstacle(case):
+        if check in _JSON and self._json_obstacle(case):
             case.value = case.expected = None
         return case
 
@@ -97,7 +98,7 @@ class ProtobufProbes:
         return Request(case.check.operation, case.type, data, case.argument)
 
     def compare(self, case: Case, answer: Answer) -> Sequence[Difference]:
-        if case.check.on_request:
+        if case.check in _JSON:
             return self._compare_json(case, answer.output)
         found = self._diff(case, answer.output) if answer.output != case.expected else []
         if found and case.check == WRONG_WIRE_TYPE and case.value.has_unknown_fields:
@@ -137,9 +138,7 @@ class ProtobufProbes:
         if case.check in (MERGE, CLONE):
             return case.check.name, "", "message"
         cause, path, kind = blame.blame(case.value, case.data)
-        return (
-            (f"json-{cause}", path, _json_kind(path, kind)) if case.check.on_request else (cause, path, kind)
-        )
+        return (f"json-{cause}", path, _json_kind(path, kind)) if case.check in _JSON else (cause, path, kind)
 
     def without(self, case: Case, cause: str, kind: str) -> tuple[bytes, bytes]:
         if case.value is None or (case.check in (MERGE, CLONE) and cause != case.check.name):

@@ -7,7 +7,18 @@ from conformance.formats.protobuf.annotate import field_of
 from conformance.formats.protobuf.editing import Site, top
 from conformance.formats.protobuf.scalars import SCALARS
 from conformance.formats.protobuf.shapes import Field, Shape
-from conformance.formats.protobuf.wire import GROUP, LENGTH, VARINT, WIDTHS, Record, elements, join, record
+from conformance.formats.protobuf.wire import (
+    GROUP,
+    LENGTH,
+    VARINT,
+    WIDTHS,
+    Record,
+    elements,
+    join,
+    lengthen,
+    record,
+    tag,
+)
 from conformance.model.errors import MalformedError
 
 T = TypeVar("T")
@@ -63,7 +74,10 @@ def _simpler(field: Field | None, each: Record) -> Iterator[bytes]:
     if number == 0:
         yield from (raw[: len(raw) // 2], raw[:-1], raw[:1], raw[:2])
         return
-    yield record(number, wire, body)[3]
+    if (shortest := record(number, wire, body)[3]) != raw:
+        yield shortest
+        if wire == LENGTH:
+            yield tag(number, wire) + lengthen(b"\0")
     if wire == GROUP or (field and field.nested):
         return
     bodies: list[bytes]

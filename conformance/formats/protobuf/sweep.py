@@ -4,28 +4,29 @@ Each checked type sweeps its own fields. A type that is only reached is swept on
 checked one, so that the work stays in proportion to the schema.
 """
 
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import zip_longest
+from itertools import accumulate, product, zip_longest
 
-from conformance.formats.protobuf.edges import LONG_LENGTHS, edges, takes_any_value
+from conformance.formats.protobuf.edges import LONG_LENGTHS, edges
 from conformance.formats.protobuf.generation import Generator, entries, repeated, singular
 from conformance.formats.protobuf.shapes import Field, Shape
-from conformance.formats.protobuf.wire import LENGTH
 
 _MAX_SWEPT_DEPTH = 24
 _DEEP_NESTING = 30
 """Well under every runtime's default limit, of which 64 is the lowest."""
-_GLANCES = 2
-"""How many steps of a type are repeated wherever it is nested."""
+_GLANCE_BYTES = (2_000, 400)
+"""Wherever else a type is nested, at depth 1 and 2, its steps are repeated up to so many bytes."""
 _FULL_ROWS = 12
+_MOST_REPEATED_BYTES = 1_000
 
 
 class Sweep:
     def __init__(self, generator: Generator, roots: Iterable[Shape]) -> None:
         self._generator = generator
         self._steps: dict[Shape, list[bytes]] = {}
-        self._glances: dict[Shape, list[bytes]] = {}
+        self._glances: dict[tuple[Shape, int], list[bytes]] = {}
         self._carriers: set[Field] = set()
         """The fields through which another type is swept."""
         self.reached: dict[Shape, list[Shape]] = {root: [root] for root in roots}
@@ -49,26 +50,29 @@ class Sweep:
             self._steps[shape] = self._messages(shape) + special
         return self._steps[shape]
 
-    def _messages(self, shape: Shape, shallow: bool = False) -> list[bytes]:
+    def _messages(self, shape: Shape, depth: int = 0) -> list[bytes]:
+        """`depth` counts the levels below the type that is being swept in full."""
         if values := self._generator.ready_made(shape):
             return values
         columns: dict[int, list[list[tuple[int, bytes]]]] = {}
         for number, field in shape.fields.items():
             slot = number if field.oneof is None else -1 - field.oneof
-            columns.setdefault(slot, []).append([(number, each) for each in self._records(field, shallow)])
+            columns.setdefault(slot, []).append([(number, each) for each in self._records(field, depth)])
         # The members of a oneof take turns.
         slots = [
             [each for row in zip_longest(*members) for each in row if each] for members in columns.values()
         ]
         # Fields with few steps go round again in the first rows, from which the other checks derive theirs.
-        count = _GLANCES if shallow else max(map(len, slots), default=0)
-        full = [[slot[row % len(slot)] for slot in slots] for row in range(min(count, _FULL_ROWS))]
-        rows = [(), *full, *zip_longest(*(slot[_FULL_ROWS:count] for slot in slots))]
-        return [self._generator.with_fields(shape, dict(filter(None, row))) for row in rows]
+        rows: list[list[tuple[int, bytes]]] = [[]]
+        for row in range(max(map(len, slots), default=0)):
+            fresh = [slot[row] for slot in slots if row < len(slot)]
+            again = [slot[row % len(slot)] for slot in slots if len(slot) <= row < _FULL_ROWS]
+            rows.append(fresh + [each for each in again if len(each[1]) <= _MOST_REPEATED_BYTES])
+        return [self._generator.with_fields(shape, dict(row)) for row in rows]
 
-    def _records(self, field: Field, shallow: bool) -> list[bytes]:
+    def _records(self, field: Field, depth: int) -> list[bytes]:
         if field.map:
-            keys, values = edges(field.shape.fields[1]), self._bodies(field.shape.fields[2], shallow)
+            keys, values = edges(field.shape.fields[1]), self._bodies(field.shape.fields[2], depth)
             every_key = {key: values[-1] if index else values[0] for index, key in enumerate(keys)}
             if field.shape.fields[2].nested:
                 every_key = dict.fromkeys(keys, values[-1])
@@ -76,36 +80,41 @@ class Sweep:
             return [
                 entries(field, each) for each in (singles[0], every_key, {keys[0]: values[-1]}, *singles[1:])
             ]
-        bodies = self._bodies(field, shallow)
+        bodies = self._bodies(field, depth)
         if not field.repeated:
             return [singular(field, body) for body in bodies]
         if field.nested:
             return [repeated(field, bodies[at : at + 2]) for at in range(0, len(bodies), 2)]
         return [repeated(field, each) for each in (bodies[:1], bodies, bodies[-1:], bodies[:1] * 2)]
 
-    def _bodies(self, field: Field, shallow: bool) -> list[bytes]:
+    def _bodies(self, field: Field, depth: int) -> list[bytes]:
         """The simplest comes last, so that the first steps have something in every field."""
         if not field.nested:
             bodies = edges(field)
-        elif shallow:
-            bodies = [self._generator.smallest(field.shape)]
-        elif field in self._carriers:
+        elif field in self._carriers and not depth:
             bodies = self._messages(field.shape)
         else:
-            if field.shape not in self._glances:
-                self._glances[field.shape] = self._messages(field.shape, shallow=True)
-            bodies = self._glances[field.shape]
+            bodies = self._glance(field.shape, depth + 1)
         return bodies[1:] + bodies[:1]
+
+    def _glance(self, shape: Shape, depth: int) -> list[bytes]:
+        if depth > len(_GLANCE_BYTES):
+            return [self._generator.smallest(shape)]
+        if (shape, depth) not in self._glances:
+            steps = self._messages(shape, depth)
+            fitting = bisect_right([*accumulate(map(len, steps))], _GLANCE_BYTES[depth - 1])
+            # The top level always gets one full step. Further down that would multiply.
+            self._glances[shape, depth] = steps[: max(fitting, 2 if depth == 1 else 1)]
+        return self._glances[shape, depth]
 
     def _long(self, shape: Shape) -> Iterator[bytes]:
         """One long value for each kind that has a length."""
         fields = [field for field in shape.fields.values() if not field.nested]
         for kind in ("string", "bytes"):
-            field = next((each for each in fields if each.kind == kind and takes_any_value(each)), None)
-            for length in LONG_LENGTHS if field else ():
-                assert field is not None
+            first = [each for each in fields if each.kind == kind][:1]
+            for field, length in product(first, LONG_LENGTHS):
                 yield self._generator.with_fields(shape, {field.number: field.write(b"x" * length)})
-        if field := next((each for each in fields if each.repeated and each.wire != LENGTH), None):
+        for field in [each for each in fields if each.packable][:1]:
             yield self._generator.with_fields(shape, {field.number: repeated(field, edges(field)[:1] * 128)})
 
     def _deep(self, shape: Shape) -> Iterator[bytes]:
