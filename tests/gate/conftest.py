@@ -66,8 +66,9 @@ def tapped(shop, project):
         format = "protobuf"
         include = {[*map(str, sources)]}
         env.LOGS = "{{{{ source }}}}/../logs"
+        # tee serves its standard output first, so the log is whole before the runner can answer.
         run = [
-            "sh", "-c", 'echo >> "$LOGS/starts"; tee -a "$LOGS/sent" | "$@"', "sh",
+            "sh", "-c", 'echo >> "$LOGS/starts"; tee /dev/fd/3 3>&1 >> "$LOGS/sent" | "$@"', "sh",
             "{{{{ python }}}}", "faults.py", "upb", "schema/schema.binpb",
         ]
         build = [{{ run = ["sh", "-c", 'echo >> "$LOGS/builds"'] }}]
