@@ -46,11 +46,15 @@ def measure_files() -> Iterator[Row]:
             _write_model(path, "a", 5 * scale * MB, 500)
             _write_model(path, "b", 5 * scale * MB, 500, changed=True)
             typed = (path, "--type", "T0")
-            costs.append({
-                "a 100 MB model as `--input`": command("check", *typed, "--input", "model", "--cases", 0, "--accept", times=1),
-                "`diff` of two 50 MB files of 100,000 parts, one changed": command("diff", *typed, "a", "b", status=1, times=1),
-                "`decode` of one of those": command("decode", *typed, "a", times=1),
-            })  # fmt: skip
+            model = command("check", *typed, "--input", "model", "--cases", 0, "--accept", times=1)
+            compared = command("diff", *typed, "a", "b", status=1, times=1)
+            costs.append(
+                {
+                    "a 100 MB model as `--input`": model,
+                    "`diff` of two 50 MB files of 100,000 parts, one changed": compared,
+                    "`decode` of one of those": command("decode", *typed, "a", times=1),
+                }
+            )
         for job in costs[0]:
             yield scaled(f"{job}, {path.suffix}", costs[0][job], costs[1][job])
 
@@ -97,7 +101,7 @@ def measure_failing() -> Iterator[Row]:
 
 
 def _write_model(path: Path, name: str, size: int, part_size: int, changed: bool = False) -> None:
-    """Parts of random weights. It is built in a child, since our peak memory would count in later commands'."""
+    """Parts of random weights. A child builds it, since our peak memory would count as later commands'."""
     if child := os.fork():
         os.waitpid(child, 0)
         return

@@ -37,9 +37,8 @@ def cost(*command: object, status: int = 0, stdin: Path | None = None, times: in
             process.returncode = os.waitstatus_to_exitcode(ending)
             if process.returncode != status:
                 log.seek(0)
-                sys.exit(
-                    f"{command[:8]} ended with {process.returncode}:\n{log.read()[-3000:].decode(errors='replace')}"
-                )
+                said = log.read()[-3000:].decode(errors="replace")
+                sys.exit(f"{command[:8]} ended with {process.returncode}:\n{said}")
     return Cost(*map(median, zip(*runs, strict=True)))
 
 

@@ -19,8 +19,8 @@ INTRODUCTION = f"""\
 How each protobuf runtime departs from protoc {{protoc}}, with the smallest example of each.
 [FlatBuffers](flatbuffers.md#where-runtimes-fall-short) has its own list, flatc's defects included.
 
-`nox -s differences` writes this page from a real run: the built-in suites, {CASES} generated cases per type, with
-ProtoJSON. An example is the type, then the bytes sent and the bytes answered, in hex. The
+`nox -s differences` writes this page from a real run: the built-in suites, with ProtoJSON and
+{CASES} generated cases per type. An example is the type, then the bytes sent and the bytes answered, in hex. The
 [causes](protobuf.md#differences) that are `equivalent` lose nothing.
 """
 

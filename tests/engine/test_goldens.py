@@ -6,7 +6,7 @@ import pytest
 import conformance
 
 SCHEMAS = {
-    "point.proto": 'syntax = "proto3"; message Point { int32 x = 1; oneof tag { string a = 2; Point b = 3; } }',
+    "point.proto": 'syntax = "proto3"; message Point { oneof tag { string a = 2; Point b = 3; } }',
     "point.fbs": "table Label { text: string; } union Tag { Label } table Point { x: int; tag: Tag; }",
 }
 

@@ -38,7 +38,11 @@ EXTENDED = proto2(
     "extensions 1 to 2; optional int32 c = 3;", "extend M { optional int32 a = 1; optional int32 b = 2; }"
 )
 CLOSED = proto2("repeated E e = 1 [packed = true]; optional int32 b = 2;", "enum E { A = 1; }")
-ANY = 'syntax = "proto3"; import "google/protobuf/any.proto"; message M { google.protobuf.Any any = 1; int32 b = 2; int32 c = 3; }'
+ANY = """
+syntax = "proto3";
+import "google/protobuf/any.proto";
+message M { google.protobuf.Any any = 1; int32 b = 2; int32 c = 3; }
+"""
 URL = "0a03612f4d"
 
 HARMLESS = {

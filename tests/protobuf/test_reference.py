@@ -22,13 +22,16 @@ AWKWARD = {
     "custom options and source retention": """
         syntax = "proto3";
         import "google/protobuf/descriptor.proto";
-        message Rule { int32 kept = 1; string note = 2 [retention = RETENTION_SOURCE, targets = TARGET_TYPE_FIELD]; }
+        message Rule {
+          int32 kept = 1;
+          string note = 2 [retention = RETENTION_SOURCE, targets = TARGET_TYPE_FIELD];
+        }
         extend google.protobuf.FieldOptions { Rule rule = 50000; }
         message M { int32 a = 1 [(rule).kept = 1]; }
         service S { rpc Call(M) returns (M); }""",
     "edition 2024": """
         edition = "2024";
-        message M { M inner = 1 [features.message_encoding = DELIMITED]; repeated E e = 2; message N { N n = 1; } }
+        message M { M inner = 1 [features.message_encoding = DELIMITED]; message N { repeated E e = 2; } }
         local message L { M m = 1; }
         enum E { option features.enum_type = CLOSED; E_ONE = 1; }""",
     "names of ours": """
@@ -115,7 +118,8 @@ def tampered(project):
             "import subprocess, sys\n"
             "text = sys.stdin.buffer.read() if any('--encode' in word for word in sys.argv) else b''\n"
             f"{change}\n"
-            f"sys.exit(subprocess.run([{str(find_compiler('protoc').path)!r}, *sys.argv[1:]], input=text).returncode)",
+            f"protoc = {str(find_compiler('protoc').path)!r}\n"
+            "sys.exit(subprocess.run([protoc, *sys.argv[1:]], input=text).returncode)",
         )
         script.chmod(0o755)
         project("m.proto", 'syntax = "proto3"; message M { int32 a = 1; string b = 2; }')
