@@ -1,13 +1,17 @@
-"""What fuzzing the two binary readers found, and a short seeded run of the same kind."""
+"""What fuzzing the binary readers and the schema loaders found, and a short seeded run of the same kind."""
 
+import subprocess
 from contextlib import suppress
+from pathlib import Path
 from random import Random
 
 import pytest
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
 import conformance
-from conformance import Verdict
+from conformance import ConformanceError, Verdict
 from conformance.model.errors import MalformedError
+from conformance.runtimes.compilers import find_compiler
 
 
 @pytest.mark.parametrize("entries", ["3206 0801 1002 1803", "3204 0801 1803 3204 0801 1002"])
@@ -48,3 +52,25 @@ def test_damaged_bytes_are_refused_or_fully_explained(suite):
             assert all(span.end <= len(data) for span in schema.annotate(name, data))
             read += 1
     assert 100 < read < 1000
+
+
+def test_an_unknown_negative_number_of_a_closed_enum_in_five_bytes(project):
+    schema = project("a.proto", "enum E { X = 0; } message A { optional E e = 1; }")
+    data = project("a.bin", bytes.fromhex("08 ffffffff0f"))
+    assert conformance.check(schema, inputs=[data], runners=["none"], cases=0).passed
+
+
+def test_a_descriptor_set_whose_map_entry_has_other_numbers(project):
+    descriptors = FileDescriptorSet()
+    entry = descriptors.file.add(name="a.proto").message_type.add(name="Entry", options={"map_entry": True})
+    for name, number in (("key", 1), ("value", 12)):
+        entry.field.add(name=name, number=number, label="LABEL_OPTIONAL", type="TYPE_INT32")
+    with pytest.raises(ConformanceError, match=r"a\.binpb: .*map entry"):
+        conformance.load_schema(project("a.binpb", descriptors.SerializeToString()))
+
+
+def test_a_compiled_schema_with_two_fields_of_one_name(shop):
+    subprocess.run([find_compiler("flatc").path, "--binary", "--schema", "shop.fbs"], check=True)
+    path = shop("a.bfbs", Path("shop.bfbs").read_bytes().replace(b"parts", b"price"))
+    with pytest.raises(ConformanceError, match=r"a\.bfbs: .*do not fit together"):
+        conformance.load_schema(path)

@@ -112,6 +112,7 @@ class Reflection:
         for record, raw in zip(self._records, schema["objects"], strict=True):
             members = sorted(raw["fields"], key=lambda member: member.get("id", 0))
             record.fields += (self._field(record, number, member) for number, member in enumerate(members))
+            _require(len({field.name for field in record.fields}) == len(members), record.name)
             _pair_unions(record)
         for struct in self.definitions.structs.values():
             _check_struct(struct)

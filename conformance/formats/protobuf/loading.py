@@ -54,9 +54,13 @@ def load_descriptors(
         except TypeError as error:
             raise SchemaError(f"{paths[0]}: {file.name}: {error}") from None
     declared = {file.name: dict(messages(file.package, file.message_type)) for file in ordered}
+    declarations = {name: message for file in declared.values() for name, message in file.items()}
+    for name, message in declarations.items():
+        if message.options.map_entry and [field.number for field in message.field] != [1, 2]:
+            raise SchemaError(f"{paths[0]}: {name} is a map entry without a key and a value")
     shapes = Shapes(
         pool,
-        {name: message for file in declared.values() for name, message in file.items()},
+        declarations,
         {file.name for file in ordered if file.syntax == "proto3"},
     )
     types = [

@@ -4,12 +4,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from conformance.formats.protobuf.dialect import PROTOC, Layout
-from conformance.formats.protobuf.reading import UNKNOWN, read_field, read_level
-from conformance.formats.protobuf.scalars import NEGATIVE_ZERO
+from conformance.formats.protobuf.reading import UNKNOWN, read_field, read_level, unknown_kind
+from conformance.formats.protobuf.scalars import NEGATIVE_ZERO, SCALARS
 from conformance.formats.protobuf.shapes import Field, Reach, Shape
-from conformance.formats.protobuf.wire import elements, join, shortest
+from conformance.formats.protobuf.wire import VARINT, Record, elements, join, record, shortest
 
 _REAL_WRAPPERS = ("google.protobuf.DoubleValue", "google.protobuf.FloatValue")
+
+
+def _unknown(shape: Shape, each: Record) -> Record:
+    """protoc reads an enum's number as 32 bits before it finds it unknown."""
+    if each[1] == VARINT and unknown_kind(shape, each) == "enum":
+        return record(each[0], VARINT, SCALARS["enum"].write(SCALARS["enum"].read(each[2])))
+    return shortest(each)
 
 
 class Writer:
@@ -34,7 +41,7 @@ class Writer:
                 parts.append(join(records[number]))
             elif (content := read_field(shape.fields[number], records[number], set())) is not None:
                 parts += self._field(shape.fields[number], content, tidy)
-        return b"".join(parts) + join(map(shortest, unknown))
+        return b"".join(parts) + join(_unknown(shape, each) for each in unknown)
 
     def _field(self, field: Field, content: Any, tidy: bool) -> Iterator[bytes]:
         if field.packable:
