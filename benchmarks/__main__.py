@@ -6,6 +6,7 @@ from contextlib import chdir
 from pathlib import Path
 
 from benchmarks import compilers, features, google_runner, scale
+from benchmarks.timing import apart
 
 BENCHMARKS = {
     "google": google_runner.measure,
@@ -21,12 +22,18 @@ BENCHMARKS = {
     "failing": scale.measure_failing,
 }
 
-if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
-    sys.exit(f"no benchmark {min(unknown)}; there are {', '.join(BENCHMARKS)}")
-print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
-print("| job | measured | baseline | ratio |\n| --- | --- | --- | --- |")
-for name in sys.argv[1:] or BENCHMARKS:
+
+def run(name: str) -> None:
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
         Path(".git").mkdir()
         for row in BENCHMARKS[name]():
             print("|", " | ".join(row), "|", flush=True)
+
+
+if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+    sys.exit(f"no benchmark {min(unknown)}; there are {', '.join(BENCHMARKS)}")
+print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
+print("| job | measured | baseline | ratio |\n| --- | --- | --- | --- |", flush=True)
+for benchmark in sys.argv[1:] or BENCHMARKS:
+    if not apart(run, benchmark):
+        sys.exit(1)

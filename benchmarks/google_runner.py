@@ -32,8 +32,8 @@ def measure() -> Iterator[Row]:
     # It finds faults in Python's JSON and text format, and so ends with status 1.
     google = [*_loader(), "package/bin/conformance_test_runner-linux-x64", "--maximum_edition", "2023"]
     cost(*google, *testee, "sizes", status=1, times=1)
-    count, size = map(int, Path("sizes").read_text().split())
-    theirs = Rate(count, size, cost(*google, *testee, status=1).seconds)
+    sizes = [*map(int, Path("sizes").read_text().split())]
+    theirs = Rate(len(sizes), sum(sizes), cost(*google, *testee, status=1).seconds)
     ours = check_rate(
         *(
             "upb",

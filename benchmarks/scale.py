@@ -1,7 +1,6 @@
 """Large jobs, each beside a tenth of itself."""
 
 import json
-import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +8,7 @@ from random import Random
 
 import conformance
 from benchmarks import schemas
-from benchmarks.timing import Cost, Row, command, scaled
+from benchmarks.timing import Cost, Row, apart, command, scaled
 
 ALONE = ("--runners", "none")
 MB = 1_000_000
@@ -42,9 +41,9 @@ def measure_files() -> Iterator[Row]:
     for path in (schemas.proto("s.proto"), schemas.fbs("s.fbs")):
         costs: list[dict[str, Cost]] = []
         for scale in (10, 1):
-            _write_model(path, "model", 10 * scale * MB, 1 * MB)
-            _write_model(path, "a", 5 * scale * MB, 500)
-            _write_model(path, "b", 5 * scale * MB, 500, changed=True)
+            apart(_write_model, path, "model", 10 * scale * MB, 1 * MB)
+            apart(_write_model, path, "a", 5 * scale * MB, 500)
+            apart(_write_model, path, "b", 5 * scale * MB, 500, True)
             typed = (path, "--type", "T0")
             model = command("check", *typed, "--input", "model", "--cases", 0, "--accept", times=1)
             compared = command("diff", *typed, "a", "b", status=1, times=1)
@@ -101,10 +100,7 @@ def measure_failing() -> Iterator[Row]:
 
 
 def _write_model(path: Path, name: str, size: int, part_size: int, changed: bool = False) -> None:
-    """Parts of random weights. A child builds it, since our peak memory would count as later commands'."""
-    if child := os.fork():
-        os.waitpid(child, 0)
-        return
+    """Parts of random weights."""
     schema, random, count = conformance.load_schema(path), Random(0), size // part_size
     parts = [
         {"f1": index + 1 + (changed and index == count // 2), "f6": random.randbytes(part_size)}
@@ -115,4 +111,3 @@ def _write_model(path: Path, name: str, size: int, part_size: int, changed: bool
     else:
         data = conformance.encode(schema, json.dumps({"parts": parts}, default=list), "T0")
     Path(name).write_bytes(data)
-    os._exit(0)

@@ -1,6 +1,6 @@
 """A testee for Google's conformance protocol on Python's protobuf: `testee.py DESCRIPTOR_SET [SIZES]`.
 
-The set holds conformance.proto and the test messages. SIZES gets the count and bytes of the payloads.
+The set holds conformance.proto and the test messages. SIZES gets each payload's size added, on a line.
 """
 
 import struct
@@ -62,16 +62,14 @@ def main():
         classes["conformance.ConformanceResponse"],
     )
     source, sink = sys.stdin.buffer, sys.stdout.buffer
-    count = size = 0
     while head := source.read(4):
         request = requests.FromString(source.read(struct.unpack("<I", head)[0]))
         response = responses(**answer(request, pool)).SerializeToString()
         sink.write(struct.pack("<I", len(response)) + response)
         sink.flush()
         if sys.argv[2:]:
-            count, size = count + 1, size + len(getattr(request, request.WhichOneof("payload")))
-            with open(sys.argv[2], "w") as file:  # noqa: PTH123
-                file.write(f"{count} {size}")
+            with open(sys.argv[2], "a") as sizes:  # noqa: PTH123
+                print(len(getattr(request, request.WhichOneof("payload"))), file=sizes)
 
 
 if __name__ == "__main__":

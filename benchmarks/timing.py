@@ -1,11 +1,13 @@
 """Runs a command and takes its time and memory."""
 
 import json
+import multiprocessing
 import os
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -40,6 +42,14 @@ def cost(*command: object, status: int = 0, stdin: Path | None = None, times: in
                 said = log.read()[-3000:].decode(errors="replace")
                 sys.exit(f"{command[:8]} ended with {process.returncode}:\n{said}")
     return Cost(*map(median, zip(*runs, strict=True)))
+
+
+def apart(function: Callable[..., None], *arguments: object) -> bool:
+    """Calls it in a child: a command's peak memory is never less than that of the process that starts it."""
+    child = multiprocessing.get_context("fork").Process(target=function, args=arguments)
+    child.start()
+    child.join()
+    return child.exitcode == 0
 
 
 def command(*arguments: object, **options: object) -> Cost:

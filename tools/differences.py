@@ -20,8 +20,8 @@ How each protobuf runtime departs from protoc {{protoc}}, with the smallest exam
 [FlatBuffers](flatbuffers.md#where-runtimes-fall-short) has its own list, flatc's defects included.
 
 `nox -s differences` writes this page from a real run: the built-in suites, with ProtoJSON and
-{CASES} generated cases per type. An example is the type, then the bytes sent and the bytes answered, in hex. The
-[causes](protobuf.md#differences) that are `equivalent` lose nothing.
+{CASES} generated cases per type. An example is a type, the bytes sent and the bytes answered.
+The [causes](protobuf.md#differences) that are `equivalent` lose nothing.
 """
 
 
