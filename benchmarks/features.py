@@ -43,8 +43,8 @@ def measure_pytest() -> Iterator[Row]:
         line = command("check")
         for job, arguments in (
             ("the API", ["-c", "import conformance; assert conformance.check().passed"]),
-            ("pytest", ["-m", "pytest", "-q"]),
-            ("pytest `-n 2`", ["-m", "pytest", "-q", "-n", "2"]),
+            ("pytest", ["-m", "pytest", "-q", "conformance.toml"]),
+            ("pytest `-n 2`", ["-m", "pytest", "-q", "-n", "2", "conformance.toml"]),
         ):
             ours = cost(sys.executable, *arguments)
             size = "1,000 cases a type" if cases else "default cases"

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,12 +16,15 @@ from conformance.api.goldens import regeneration
 from conformance.api.values import StrPath
 from conformance.engine.job import LoadedSuite, load_suites
 from conformance.files import read_text, write_atomically
+from conformance.model.cases import Refusal
 from conformance.model.errors import ConformanceError
+from conformance.model.format import Schema
 from conformance.suites.goldens import LOCK_FILE
 from conformance.suites.project import add_suite, find_project
 from conformance.suites.schemas import Compilers
 from conformance.suites.suite import SUITE_FILE, find_suites, suite_file
 
+_READABLE_BYTES = 512
 _ATTRIBUTES = "*.bin binary"
 """Or Git, on Windows, may take goldens for text and change their line ends."""
 
@@ -86,29 +90,40 @@ def _removed_on_failure(paths: Iterable[Path]) -> Iterator[None]:
 
 
 def _values(suite: LoadedSuite) -> Iterator[tuple[str, str]]:
-    """From each type's sweep, the first value and every later one that sets a new field."""
+    """The path and text of each value that the compiler gives bytes for."""
     schema = suite.schema
-    chosen: dict[str, tuple[str, Any]] = {}
-    for type_name in suite.types:
-        missing, choices = set(schema.fields(type_name)), Random(0)
-        for index in range(schema.sweep_length(type_name)):
-            value = schema.generate(type_name, choices, index)
-            new = missing.intersection(schema.fields_in(type_name, value))
-            if new or not index:
-                missing -= new
-                title = (
-                    "with-" + re.sub(r"\W+", "-", min(new).rpartition(".")[2]).lower()
-                    if index
-                    else "smallest"
-                )
-                name = f"{type_name}/{'many-fields' if len(new) > 3 and index else title}"
-                chosen[f"{name}-{index}" if name in chosen else name] = type_name, value
-            if not missing:
-                break
+    chosen = {
+        f"{name}/{title}": (name, value) for name in suite.types for title, value in _covering(schema, name)
+    }
     answers = schema.reference(list(chosen.values()), suite.compiler)
-    for (name, (type_name, value)), answer in zip(chosen.items(), answers, strict=True):
+    for (path, (type_name, value)), answer in zip(chosen.items(), answers, strict=True):
+        if isinstance(answer, Refusal):
+            problem = f"{suite.reference_name} refuses a value of {type_name}: {answer.message}"
+            raise ConformanceError(f"{suite.suite.target}: {problem}")
         if isinstance(answer, bytes):
-            yield name + schema.value_suffixes[0], schema.show(type_name, value).rstrip("\n") + "\n"
+            yield path + schema.value_suffixes[0], schema.show(type_name, value).rstrip("\n") + "\n"
+
+
+def _covering(schema: Schema, type_name: str) -> Iterator[tuple[str, Any]]:
+    """From the type's sweep, the smallest value and each that sets a new field, with titles."""
+    choices = Random(0)
+    smallest, *steps = (
+        schema.generate(type_name, choices, at) for at in range(schema.sweep_length(type_name))
+    )
+    yield "smallest", smallest
+    # The first step may leave vectors empty, which shows little of their layout.
+    sizes = [len(schema.encode(type_name, value)) for value in steps[:2]]
+    if len(sizes) == 2 and sizes[0] < sizes[1] <= _READABLE_BYTES:
+        yield "fuller", steps[1]
+    missing = set(schema.fields(type_name))
+    titles: Counter[str] = Counter()
+    for value in steps:
+        if new := missing.intersection(schema.fields_in(type_name, value)):
+            missing -= new
+            field = re.sub(r"\W+", "-", min(new).rpartition(".")[2]).lower()
+            title = "many-fields" if len(new) > 3 else f"with-{field}"
+            titles[title] += 1
+            yield title if titles[title] == 1 else f"{title}--{titles[title]}", value
 
 
 def _seen_from(folder: Path, path: Path) -> str:

@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -97,3 +98,13 @@ def test_python_reproduces_what_rust_protobuf_recorded():
         (difference,) = conformance.diff(schema, protoc, rust, name).differences
         assert difference.cause == cause
         assert detail in difference.detail
+
+
+def test_init_gives_vectors_elements_and_names_a_value_that_the_compiler_refuses(project, cli):
+    cli("init", "good", project("a.fbs", "table Frame { pixels: [ubyte] (force_align: 16); }"))
+    assert json.loads(Path("good/Frame/fuller.json").read_text())["pixels"]
+    done = cli(
+        "init", "bad", project("b.fbs", "table Frame { pixels: [ubyte] (force_align: 64); }"), status=2
+    )
+    assert "force_align" in done.stderr
+    assert not Path("bad").exists()
