@@ -101,7 +101,7 @@ LOSSES = {
         "counts['a'].#3",
     ),
     "unknowns of one number swapped": (MIXED, "1801 1802", "1802 1801", "unknown-changed", "#3"),
-    "elements swapped": (MIXED, "12020102", "12020201", "value-changed", "numbers[0]"),
+    "elements swapped": (MIXED, "12020102", "12020201", "value-changed", "numbers"),
     "element dropped": (MIXED, "1203010203", "12020103", "field-dropped", "numbers[1]"),
     "deep change": (MIXED, "2200 22020801", "2200 22020802", "value-changed", "items[1].x"),
     "member at zero dropped": (MIXED, "3000", "", "field-dropped", "picked"),

@@ -50,9 +50,11 @@ def diff(shape: Shape, first: bytes, second: bytes, path: str = "", depth: int =
         raise too_deep()
     left, right = read_level(shape, first), read_level(shape, second)
     found = list(_order(shape, left, right, path)) if left.order != right.order else []
-    spanning = left.quirks + right.quirks
+    spanning = [
+        _quirk(cause, below(path, shape.fields[number].name)) for cause, number in left.quirks + right.quirks
+    ]
     if left.quirks != right.quirks:
-        found += [_quirk(cause, below(path, shape.fields[number].name)) for cause, number in spanning]
+        found += spanning
     for number in left.records | right.records:
         before, after = left.records.get(number, []), right.records.get(number, [])
         if before == after:
@@ -63,13 +65,7 @@ def diff(shape: Shape, first: bytes, second: bytes, path: str = "", depth: int =
             found += inner
         else:
             found += _field(shape, shape.fields[number], before, after, path, depth)
-    return (
-        found
-        or [_quirk(cause, below(path, shape.fields[number].name)) for cause, number in spanning]
-        or [
-            Difference(Verdict.UNEXPLAINED, "unexplained", path, "message", "no quirk accounts for the bytes")
-        ]
-    )
+    return found or spanning or [_unexplained(path, "message")]
 
 
 def _quirk(cause: str, path: str) -> Difference:
@@ -78,6 +74,10 @@ def _quirk(cause: str, path: str) -> Difference:
 
 def _loss(cause: str, path: str, kind: str, detail: str) -> Difference:
     return Difference(Verdict.LOSSY, cause, path, kind, detail)
+
+
+def _unexplained(path: str, kind: str) -> Difference:
+    return Difference(Verdict.UNEXPLAINED, "unexplained", path, kind, "no quirk accounts for the bytes")
 
 
 def _order(shape: Shape, left: Level, right: Level, path: str) -> Differences:
@@ -101,6 +101,9 @@ def _field(
 ) -> Differences:
     path = path if owner.entry else below(path, field.name)
     if field.repeated and not (field.packable or field.map) and len(before) == len(after):
+        if sorted(before) == sorted(after):
+            yield _reordered(field, path)
+            return
         for index, (one, other) in enumerate(zip(before, after, strict=True)):
             if one != other:
                 yield from _records(owner, field, [one], [other], f"{path}[{index}]", depth)
@@ -123,9 +126,7 @@ def _records(
     yield from (_quirk(cause, path) for cause in sorted(causes))
     yield from found
     if not (found or causes):
-        yield Difference(
-            Verdict.UNEXPLAINED, "unexplained", path, field.kind, "no quirk accounts for the bytes"
-        )
+        yield _unexplained(path, field.kind)
 
 
 def _contents(field: Field, first: Any, second: Any, path: str, depth: int) -> Differences:
@@ -145,7 +146,9 @@ def _contents(field: Field, first: Any, second: Any, path: str, depth: int) -> D
 
 def _values(field: Field, first: bytes | None, second: bytes | None, path: str, depth: int) -> Differences:
     def show(body: bytes | None) -> str:
-        return "nothing" if body is None else f"a {field.kind}" if field.nested else spell(field.kind, body)
+        if body is None:
+            return "nothing"
+        return f"a {field.kind}" if field.nested else spell(field.kind, body)
 
     if first is not None and second is not None:
         if field.nested:
@@ -162,6 +165,10 @@ def _values(field: Field, first: bytes | None, second: bytes | None, path: str, 
     ):
         cause = "negative-zero"
     yield _loss(cause, path, field.kind, f"{show(first)} became {show(second)}")
+
+
+def _reordered(field: Field, path: str) -> Difference:
+    return _loss("value-changed", path, field.kind, "the elements are in another order")
 
 
 def _count_changed(field: Field, first: int, second: int, path: str) -> Difference:
@@ -188,6 +195,9 @@ def _runs(field: Field, first: bytes, second: bytes, path: str) -> Differences:
     before, after = (elements(field.wire, run[start : len(run) - end]) for run in (first, second))
     if len(before) != len(after):
         yield _count_changed(field, total, total + len(after) - len(before), f"{path}[{skipped}]")
+        return
+    if sorted(before) == sorted(after):
+        yield _reordered(field, path)
         return
     for index, (one, other) in enumerate(zip(before, after, strict=True), skipped):
         if one != other:
@@ -235,9 +245,8 @@ def _unknowns(shape: Shape, before: list[Record], after: list[Record], path: str
         for each in records:
             side.setdefault(each[:2], []).append(each)
     alike = {key for key in sides[0] if len(sides[0][key]) == len(sides[1].get(key, ()))}
-    if [each[:2] for each in before if each[:2] in alike] != [
-        each[:2] for each in after if each[:2] in alike
-    ]:
+    old_order, new_order = ([each[:2] for each in side if each[:2] in alike] for side in (before, after))
+    if old_order != new_order:
         yield _quirk("unknown-order", path)
     for key in sides[0] | sides[1]:
         first, second = sides[0].get(key, []), sides[1].get(key, [])

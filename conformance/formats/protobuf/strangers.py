@@ -1,9 +1,10 @@
 """Valid input that the schema does not describe: unknown fields, enum numbers and wire types."""
 
 from collections.abc import Callable
+from functools import lru_cache, partial
 
 from conformance.formats.protobuf.edges import edges, unknown_enum_numbers
-from conformance.formats.protobuf.editing import descend, top
+from conformance.formats.protobuf.editing import descend, rewrite, top
 from conformance.formats.protobuf.generation import Generator, entries, repeated
 from conformance.formats.protobuf.shapes import Field, Shape
 from conformance.formats.protobuf.wire import (
@@ -13,6 +14,7 @@ from conformance.formats.protobuf.wire import (
     LENGTH,
     MAX_NUMBER,
     VARINT,
+    Record,
     record,
     varint,
 )
@@ -28,17 +30,18 @@ _BODIES = {
     GROUP: [bytes.fromhex(body) for body in ("0801", "", "0b1201610c", "10010801")],
 }
 _WIRES = list(_BODIES)
+_FULLEST_TURNS = (1, 2, 3)
+"""These fall on a sweep's fullest steps, and put every wire type into every message of them."""
 
 
 def with_unknown_fields(shape: Shape, data: bytes, turn: int, pick: Pick) -> bytes | None:
     """Wire types take turns, as do depth and place; every other case has a mixed handful."""
+    if turn in _FULLEST_TURNS:
+        return rewrite(top(shape, data), partial(_with_every_wire_type, turn))
     site = descend(top(shape, data), turn % 4, pick)
     if site.shape.message_set:
         return None
-    taken = site.shape.fields
-    above = max((number for number in taken if number < 2**20), default=0)
-    lowest = next(number for number in range(1, len(taken) + 2) if number not in taken)
-    numbers = [number for number in (lowest, above + 1, above + 2, 2_047, MAX_NUMBER) if number not in taken]
+    numbers = _free_numbers(site.shape)
     raws = [each[3] for each in site.records]
     for extra in range(1 + turn // 5 % 2 * (2 + pick(3))):
         wire = _WIRES[pick(5) if extra else turn % 5]
@@ -46,6 +49,22 @@ def with_unknown_fields(shape: Shape, data: bytes, turn: int, pick: Pick) -> byt
         place = pick(len(raws) + 1) if extra or turn % 3 == 1 else turn % 3 * len(raws)
         raws.insert(place, record(number, wire, _BODIES[wire][pick(len(_BODIES[wire]))])[3])
     return site.rebuilt(b"".join(raws))
+
+
+def _with_every_wire_type(turn: int, shape: Shape, records: list[Record]) -> list[Record]:
+    if shape.entry or shape.message_set:
+        return records
+    numbers = _free_numbers(shape)
+    added = [record(numbers[at % len(numbers)], wire, _BODIES[wire][0]) for at, wire in enumerate(_WIRES)]
+    return records + added if turn % 2 else added + records
+
+
+@lru_cache(maxsize=4096)
+def _free_numbers(shape: Shape) -> list[int]:
+    taken = shape.fields
+    above = max((number for number in taken if number < 2**20), default=0)
+    lowest = next(number for number in range(1, len(taken) + 2) if number not in taken)
+    return [number for number in (lowest, above + 1, above + 2, 2_047, MAX_NUMBER) if number not in taken]
 
 
 def with_unknown_enum(generator: Generator, shape: Shape, turn: int, pick: Pick) -> bytes | None:

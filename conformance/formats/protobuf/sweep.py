@@ -16,9 +16,12 @@ from conformance.formats.protobuf.shapes import Field, Shape
 _MAX_SWEPT_DEPTH = 24
 _DEEP_NESTING = 30
 """Well under every runtime's default limit, of which 64 is the lowest."""
-_GLANCE_BYTES = (2_000, 400)
+_GLANCE_BYTES = (12_000, 3_000)
 """Wherever else a type is nested, at depth 1 and 2, its steps are repeated up to so many bytes."""
+_FEW_TYPES = 24
+"""A schema with more checked types repeats a sixth as much, and has no value of 64 KiB."""
 _FULL_ROWS = 12
+_LONG_LIST = 128
 _MOST_REPEATED_BYTES = 1_000
 
 
@@ -30,6 +33,7 @@ class Sweep:
         self._carriers: set[Field] = set()
         """The fields through which another type is swept."""
         self.reached: dict[Shape, list[Shape]] = {root: [root] for root in roots}
+        self._is_small = len(self.reached) <= _FEW_TYPES
         pending = deque((root, root, 0) for root in self.reached)
         seen = set(self.reached)
         while pending:
@@ -66,8 +70,10 @@ class Sweep:
         rows: list[list[tuple[int, bytes]]] = [[]]
         for row in range(max(map(len, slots), default=0)):
             fresh = [slot[row] for slot in slots if row < len(slot)]
-            again = [slot[row % len(slot)] for slot in slots if len(slot) <= row < _FULL_ROWS]
+            again = [slot[row % len(slot)] for slot in slots if len(slot) <= row < _FULL_ROWS and not depth]
             rows.append(fresh + [each for each in again if len(each[1]) <= _MOST_REPEATED_BYTES])
+        if lists := [each for each in shape.fields.values() if each.packable]:
+            rows.append([(each.number, repeated(each, edges(each)[:1] * _LONG_LIST)) for each in lists])
         return [self._generator.with_fields(shape, dict(row)) for row in rows]
 
     def _records(self, field: Field, depth: int) -> list[bytes]:
@@ -102,20 +108,19 @@ class Sweep:
             return [self._generator.smallest(shape)]
         if (shape, depth) not in self._glances:
             steps = self._messages(shape, depth)
-            fitting = bisect_right([*accumulate(map(len, steps))], _GLANCE_BYTES[depth - 1])
+            budget = _GLANCE_BYTES[depth - 1] // (1 if self._is_small else 6)
+            fitting = bisect_right([*accumulate(map(len, steps))], budget)
             # The top level always gets one full step. Further down that would multiply.
             self._glances[shape, depth] = steps[: max(fitting, 2 if depth == 1 else 1)]
         return self._glances[shape, depth]
 
     def _long(self, shape: Shape) -> Iterator[bytes]:
-        """One long value for each kind that has a length."""
+        """Long values, in one field of each kind."""
         fields = [field for field in shape.fields.values() if not field.nested]
         for kind in ("string", "bytes"):
             first = [each for each in fields if each.kind == kind][:1]
-            for field, length in product(first, LONG_LENGTHS):
+            for field, length in product(first, (*LONG_LENGTHS, 2**16) if self._is_small else LONG_LENGTHS):
                 yield self._generator.with_fields(shape, {field.number: field.write(b"x" * length)})
-        for field in [each for each in fields if each.packable][:1]:
-            yield self._generator.with_fields(shape, {field.number: repeated(field, edges(field)[:1] * 128)})
 
     def _deep(self, shape: Shape) -> Iterator[bytes]:
         if cycle := _way_back(shape):

@@ -6,6 +6,7 @@ import os
 import struct
 import sys
 import time
+import unicodedata
 
 import runner
 from google.protobuf.empty_pb2 import Empty
@@ -46,6 +47,14 @@ def spoil(order):
     if "nested-unknown" in FAULTS:
         for line in order.lines:
             line.DiscardUnknownFields()
+    if "deep-edge" in FAULTS and order.gift.part.count == -(2**31):
+        order.gift.part.count = 0
+    if "deep-unknown" in FAULTS and order.gift.HasField("part"):
+        order.gift.part.DiscardUnknownFields()
+    if "long-list-cut" in FAULTS:
+        del order.codes[127:]
+    if "text-composed" in FAULTS:
+        order.note = unicodedata.normalize("NFC", order.note)
     if "refuse-astral" in FAULTS and any(ord(letter) > 0xFFFF for letter in order.note):
         raise ValueError("no astral letters")
     if "refuse-min" in FAULTS and order.id == -(2**63):
