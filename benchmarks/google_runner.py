@@ -34,15 +34,9 @@ def measure() -> Iterator[Row]:
     cost(*google, *testee, "sizes", status=1, times=1)
     sizes = [*map(int, Path("sizes").read_text().split())]
     theirs = Rate(len(sizes), sum(sizes), cost(*google, *testee, status=1).seconds)
-    ours = check_rate(
-        *(
-            "upb",
-            "package/include/google/protobuf/test_messages_proto3.proto",
-            "--type",
-            "TestAllTypesProto3",
-        ),
-        *("--cases", 20_000, "--runners", "none", "--testee", f"upb={shlex.join(testee)}"),
-    )
+    schema = "package/include/google/protobuf/test_messages_proto3.proto"
+    options = ["--type=TestAllTypesProto3", "--cases=20000", "--runners=none"]
+    ours = check_rate("upb", schema, *options, "--testee", f"upb={shlex.join(testee)}")
     yield compared(
         "20,000 generated `TestAllTypesProto3` through a upb testee", ours, "Google's runner", theirs
     )

@@ -3,14 +3,15 @@
 from pathlib import Path
 
 _FIELDS = (
-    *(
-        ("int32", "int"),
-        ("string", "string"),
-        ("double", "double"),
-        ("repeated uint64", "[ulong]"),
-        ("bool", "bool"),
-    ),
-    *(("bytes", "[ubyte]"), ("sint64", "long"), ("float", "float"), ("repeated string", "[string]")),
+    ("int32", "int"),
+    ("string", "string"),
+    ("double", "double"),
+    ("repeated uint64", "[ulong]"),
+    ("bool", "bool"),
+    ("bytes", "[ubyte]"),
+    ("sint64", "long"),
+    ("float", "float"),
+    ("repeated string", "[string]"),
 )
 
 

@@ -15,7 +15,7 @@ from google.protobuf import (
     text_format,
 )
 
-PROTOBUF, JSON, TEXT = 1, 2, 4
+JSON, TEXT = 2, 4
 IGNORE_UNKNOWN_JSON = 3
 
 

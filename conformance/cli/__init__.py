@@ -23,8 +23,17 @@ def conformance() -> None:
 
 
 for _command in (
-    *(check.check, check.replay, goldens.golden, goldens.init, evolve.evolve, canonical.canonical),
-    *(values.encode, values.decode, values.diff, reports.report, runners.runners),
+    check.check,
+    check.replay,
+    goldens.golden,
+    goldens.init,
+    evolve.evolve,
+    canonical.canonical,
+    values.encode,
+    values.decode,
+    values.diff,
+    reports.report,
+    runners.runners,
 ):
     conformance.add_command(_command)
 

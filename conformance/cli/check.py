@@ -1,7 +1,6 @@
 """`conformance check` and `conformance replay`."""
 
 import re
-import secrets
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +9,6 @@ import click
 from conformance.cli import options
 from conformance.cli.progress import ProgressLine
 from conformance.cli.reports import publish, report_files
-
-
-def _seed(_context: click.Context, _option: click.Parameter, given: str | None) -> int | None:
-    if given == "random":
-        return secrets.randbits(32)
-    if given is not None and not re.fullmatch(r"-?[0-9]{1,20}", given):
-        raise click.BadParameter("write a whole number, or random")
-    return None if given is None else int(given)
-
-
-seed = click.option("--seed", metavar="S|random", callback=_seed, help="Default: 0.")
 
 
 def _shard(_context: click.Context, _option: click.Parameter, given: str | None) -> tuple[int, int] | None:
@@ -38,7 +26,7 @@ def _shard(_context: click.Context, _option: click.Parameter, given: str | None)
 @click.option(
     "--cases", metavar="N", type=int, help="Generated cases per type. Default: enough for every edge value."
 )
-@seed
+@options.seed
 @click.option(
     "--input", "inputs", metavar="FILE", multiple=True, help="A real file, or a folder of them. Repeatable."
 )

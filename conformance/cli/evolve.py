@@ -7,7 +7,6 @@ from typing import Any
 import click
 
 from conformance.cli import options
-from conformance.cli.check import seed
 from conformance.cli.progress import ProgressLine
 from conformance.cli.reports import publish, report_files
 
@@ -36,15 +35,21 @@ def _imports_of(side: str) -> Callable[[options.F], options.F]:
     multiple=True,
     help="A root type, or a renamed one. Repeatable. Default: all that keep their names.",
 )
-@click.option("--runners", metavar="A,B|all", default="none", help="Runtimes that read the data too.")
+@click.option(
+    "--runners",
+    metavar="A,B|all",
+    default="none",
+    callback=options.split_names,
+    help="Runtimes that read the data too.",
+)
 @click.option(
     "--cases", metavar="N", type=click.IntRange(0), help="Per type, if more than its edge values take."
 )
-@seed
+@options.seed
 @options.compilers
 @report_files
 @options.verbose
-def evolve(old: str, new: str, runners: str, files: dict[str, Path], verbose: bool, **arguments: Any) -> int:
+def evolve(old: str, new: str, files: dict[str, Path], verbose: bool, **arguments: Any) -> int:
     """Check that two versions of a schema can be deployed side by side.
 
     Each version writes values, and the other reads them. OLD and NEW are schemas, folders of them, suites,
@@ -52,7 +57,6 @@ def evolve(old: str, new: str, runners: str, files: dict[str, Path], verbose: bo
     """
     from conformance.api import evolution
 
-    names = [name.strip() for name in runners.split(",")]
     with ProgressLine() as progress:
-        report = evolution.evolve(old, new, runners=names, progress=progress, **arguments)
+        report = evolution.evolve(old, new, progress=progress, **arguments)
     return publish(report, files, verbose, apart=True)

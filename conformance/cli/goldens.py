@@ -9,7 +9,12 @@ from conformance.cli import options
 from conformance.reports.wording import counted, printable
 
 _DONE = {"missing": "written", "stale": "rewritten", "orphaned": "deleted"}
-_FOREIGN = "has no value, and `conformance golden` did not write it: move or delete it yourself"
+
+
+def _outcome(state: str, only_check: bool) -> str:
+    if state == "foreign":
+        return "has no value, and `conformance golden` did not write it: move or delete it yourself"
+    return state if only_check else _DONE[state]
 
 
 @click.command()
@@ -25,12 +30,12 @@ def golden(targets: tuple[str, ...], only_check: bool, **arguments: Any) -> int:
     from conformance.suites.suite import portable
 
     suites = regenerate(*targets, **arguments)
-    for suite in () if only_check else suites:
-        suite.write()
+    if not only_check:
+        for suite in suites:
+            suite.write()
     changes = [change for suite in suites for change in suite.changes]
     for path, state in changes:
-        outcome = _FOREIGN if state == "foreign" else state if only_check else _DONE[state]
-        click.echo(printable(f"{portable(path)}: {outcome}"))
+        click.echo(printable(f"{portable(path)}: {_outcome(state, only_check)}"))
     left = len(changes) if only_check else sum(change.state == "foreign" for change in changes)
     total = counted(sum(len(suite.files) for suite in suites), "golden")
     click.echo(f"FAILED: {counted(left, 'file')} out of date, of {total}" if left else f"{total} up to date")

@@ -1,5 +1,7 @@
 """Options and output that several commands share."""
 
+import re
+import secrets
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -38,23 +40,36 @@ verbose = click.option("-v", "--verbose", is_flag=True, help="Show every finding
 
 def compilers(command: F) -> F:
     for name in ("flatc", "protoc"):
-        command = click.option(f"--{name}", metavar="X", help=f"Another {name}: a version or a path.")(
-            command
-        )
+        option = click.option(f"--{name}", metavar="X", help=f"Another {name}: a version or a path.")
+        command = option(command)
     return command
 
 
 def _split_testees(
     _context: click.Context, _option: click.Parameter, given: tuple[str, ...]
 ) -> dict[str, str]:
-    pairs = [each.partition("=") for each in given]
-    if not all(name and command for name, _, command in pairs) or len({pair[0] for pair in pairs}) < len(
-        pairs
-    ):
-        raise click.BadParameter("write NAME=COMMAND, each with a name of its own")
-    return {name: command for name, _, command in pairs}
+    commands: dict[str, str] = {}
+    for each in given:
+        name, _, command = each.partition("=")
+        if not (name and command) or name in commands:
+            raise click.BadParameter("write NAME=COMMAND, each with a name of its own")
+        commands[name] = command
+    return commands
 
 
+def split_names(_context: click.Context, _option: click.Parameter, given: str | None) -> list[str] | None:
+    return None if given is None else [name.strip() for name in given.split(",")]
+
+
+def _parse_seed(_context: click.Context, _option: click.Parameter, given: str | None) -> int | None:
+    if given == "random":
+        return secrets.randbits(32)
+    if given is not None and not re.fullmatch(r"-?[0-9]{1,20}", given):
+        raise click.BadParameter("write a whole number, or random")
+    return None if given is None else int(given)
+
+
+seed = click.option("--seed", metavar="S|random", callback=_parse_seed, help="Default: 0.")
 testees = click.option(
     "--testee",
     "testees",
@@ -66,9 +81,7 @@ testees = click.option(
 runners = click.option(
     "--runners",
     metavar="A,B|all|none",
-    callback=lambda _context, _option, given: (
-        None if given is None else [name.strip() for name in given.split(",")]
-    ),
+    callback=split_names,
     help="Runtimes, each NAME or NAME@VERSION. Default: the Python ones.",
 )
 

@@ -29,21 +29,28 @@ def report_files(command: Callable[..., int]) -> Callable[..., int]:
     decorated: Callable[..., int] = with_files
     for kind, title in reversed(_KINDS.items()):
         file = click.Path(dir_okay=False, path_type=Path)
-        decorated = click.option(
-            f"--{kind}", metavar="FILE", type=file, help=f"Write the report as {title}."
-        )(decorated)
+        option = click.option(f"--{kind}", metavar="FILE", type=file, help=f"Write the report as {title}.")
+        decorated = option(decorated)
     return decorated
 
 
+def _render(kind: str, report: "Report") -> str:
+    from conformance.reports import json_file
+
+    if kind == "json":
+        return json_file.dumps(report)
+    text: str = import_module(f"conformance.reports.{kind}").render(report)
+    return text
+
+
 def publish(report: "Report", files: dict[str, Path], verbose: bool, apart: bool = False) -> int:
-    from conformance.reports import json_file, terminal
+    from conformance.reports import terminal
 
     try:
         terminal.show(report, options.console(), verbose, apart)
     finally:  # The files are written even if nobody reads the rest, as after `| head`.
         for kind, path in files.items():
-            module = import_module(f"conformance.reports.{kind}") if kind != "json" else None
-            emit((module.render if module else json_file.dumps)(report).encode(), path)
+            emit(_render(kind, report).encode(), path)
     return report.exit_status
 
 

@@ -26,10 +26,10 @@ def runners(copy: tuple[str, Path] | None) -> None:
         return
     rows = [("runner", "format", "version", "other versions", "needs")]
     for each in list_runners(folders):
-        others = [version for version in each.versions if version != each.version] + [
-            "any"
-        ] * each.any_version
-        name = each.name + " (default)" * each.default
+        others = [version for version in each.versions if version != each.version]
+        if each.any_version:
+            others.append("any")
+        name = f"{each.name} (default)" if each.default else each.name
         rows.append((name, each.format, each.version, ", ".join(others), ", ".join(each.needs)))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:

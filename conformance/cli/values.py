@@ -77,7 +77,9 @@ def decode(file: Path, annotate: bool, **arguments: Any) -> None:
             show_spans(data, schema.annotate(name, data), options.console())
         else:
             text = schema.show(name, value)
-            emit((text + "\n" * (text[-1:] not in "\n")).encode(), None)
+            if text and not text.endswith("\n"):
+                text += "\n"
+            emit(text.encode(), None)
 
 
 @click.command()

@@ -24,6 +24,7 @@ from conformance.suites.suite import portable
 Examined = list[tuple[Case, Outcome | Skip]]
 
 STORED = "baseline"
+"""The name of a case that comes from a baseline entry."""
 
 
 class BatchRun:
@@ -154,14 +155,12 @@ class BatchRun:
         derived = list(derive(self._schema, check, block, sources, self._job.seed))
         for skip in (each for each in derived if isinstance(each, Skip)):
             for runner in self._runners:
-                self._tally.result(block.type, runner.label, check).skips[skip.reason] += 1
+                self._tally.skip(block.type, runner.label, check, skip.reason)
         return [each for each in derived if isinstance(each, Case)]
 
     def _skip_operation(self, runner: Runner, type_name: str, check: Check, count: int) -> None:
         if count and check.vital:
-            self._tally.result(type_name, runner.label, check).skips[
-                f"it has no {check.operation} operation"
-            ] += count
+            self._tally.skip(type_name, runner.label, check, f"it has no {check.operation} operation", count)
 
     def _read_golden(self, golden: Golden) -> Case:
         value = read_value(self._schema, golden.type, golden.path)

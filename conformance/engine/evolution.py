@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from conformance.engine.evolution_judges import PythonReader, Route, RunnerReader
 from conformance.engine.generated import generate
 from conformance.engine.job import Job, LoadedSuite
-from conformance.engine.plan import BLOCK, RANDOM_CASES, Block
+from conformance.engine.plan import RANDOM_CASES, blocks
 from conformance.engine.pool import Pool, usable_processes
 from conformance.engine.presenting import present, shrunk
 from conformance.engine.run import Progress, build_runners
@@ -40,7 +40,7 @@ def evolve(job: Job, roots: Mapping[str, str], progress: Progress | None, whole_
     started = time.monotonic()
     old, new = job.suites
     backward = {new_name: old_name for old_name, new_name in roots.items()}
-    directions = [_direction(old, new, roots, True), _direction(new, old, backward, False)]
+    directions = [_direction(old, new, roots, is_older=True), _direction(new, old, backward, is_older=False)]
     whole = Report(job.seed, versions={runner.label: runner.version for runner in job.runners})
     if whole_schemas:
         whole.notes.update(dict.fromkeys(_unpaired(directions[0]), 0))
@@ -49,7 +49,8 @@ def evolve(job: Job, roots: Mapping[str, str], progress: Progress | None, whole_
         launches = build_runners(job, pool, {0, 1}, whole.problems)
 
         def parts() -> Iterator[Report]:
-            for done, (_, part) in enumerate(pool.map(_Crosser.cross, [(*t, launches) for t in tasks]), 1):
+            crossed = pool.map(_Crosser.cross, [(side, places, launches) for side, places in tasks])
+            for done, (_, part) in enumerate(crossed, 1):
                 if progress:
                     progress(done, len(tasks))
                 yield part
@@ -101,9 +102,7 @@ class _Crosser(Worker):
         for pair in crossing.pairs[places]:
             tally.notes.update({(writer.name, note): 0 for note in crossing.notes(pair)})
             if pair.depth > _DEEPEST:
-                tally.result(pair.root.written.name, PythonReader.label, GENERATED).skips[
-                    _TOO_DEEP.reason
-                ] += 1
+                tally.skip(pair.root.written.name, PythonReader.label, GENERATED, _TOO_DEEP.reason)
                 continue
             for cases in self._cases(side, pair, coverage):
                 too_deep = [case for case in cases if case.expected is None]
@@ -125,9 +124,9 @@ class _Crosser(Worker):
         sweep = schema.sweep_length(name)
         count = max(sweep, sweep + RANDOM_CASES if self._job.cases is None else self._job.cases)
         coverage.fields.update(schema.fields(name))
-        for start in range(0, count, BLOCK):
-            cases = generate(schema, Block(name, start, min(start + BLOCK, count)), self._job.seed)
-            for case in cases[: max(0, sweep - start)]:
+        for block in blocks(name, count):
+            cases = generate(schema, block, self._job.seed)
+            for case in cases[: max(0, sweep - block.start)]:
                 coverage.exercised.update(schema.fields_in(name, case.value))
             yield [of_root(case.name, crossing.lift(pair, case)) for case in cases] if pair.parent else cases
 

@@ -52,9 +52,8 @@ class RunnerReader:
         failed, lossy = {}, {}
         for at, (case, answer) in enumerate(zip(cases, self._ask(cases), strict=True)):
             if answer.status is Status.OK:
-                outcomes.append(
-                    outcome := Outcome(self._route.crossing.compare(case, answer.output), answer.output)
-                )
+                outcome = Outcome(self._route.crossing.compare(case, answer.output), answer.output)
+                outcomes.append(outcome)
                 if outcome.differences:
                     lossy[at] = outcome
             else:

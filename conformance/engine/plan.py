@@ -1,5 +1,6 @@
 """Cuts a run into pieces that never change, and groups those into shards and batches."""
 
+import math
 from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import Path
@@ -57,10 +58,15 @@ def plan(job: Job, workers: int) -> list[Batch]:
     for index, pieces in enumerate(suites):
         # Every batch costs a compiler process or two; with runners, it must also fit their answers.
         most = min(fair_share, max(_LARGEST_BATCH // (1 + len(job.runners_of(job.suites[index]))), 4 * BLOCK))
-        parts = -(-sum(weights[index]) // most)
-        parts += -parts % workers if parts > 1 else 0
+        parts = math.ceil(sum(weights[index]) / most)
+        if parts > 1:
+            parts += -parts % workers  # Up to a multiple, so that the workers end together.
         batches += _cut(index, pieces, weights[index], parts)
     return batches
+
+
+def blocks(type_name: str, cases: int) -> Iterator[Block]:
+    return (Block(type_name, start, min(start + BLOCK, cases)) for start in range(0, cases, BLOCK))
 
 
 def _pieces(job: Job, suite: LoadedSuite) -> Iterator[Piece]:
@@ -70,7 +76,7 @@ def _pieces(job: Job, suite: LoadedSuite) -> Iterator[Piece]:
         yield from (Stored(entry, runner.label) for entry in entries_to_try(job, suite, runner))
     for name in suite.types:
         cases = suite.schema.sweep_length(name) + RANDOM_CASES if job.cases is None else job.cases
-        yield from (Block(name, start, min(start + BLOCK, cases)) for start in range(0, cases, BLOCK))
+        yield from blocks(name, cases)
 
 
 def _weight(piece: Piece) -> int:

@@ -35,9 +35,10 @@ class Pool(Generic[W]):
     def __init__(self, worker: W, processes: int) -> None:
         self._worker = worker
         self._children: dict[Connection, multiprocessing.process.BaseProcess] = {}
-        context = multiprocessing.get_context("fork") if processes > 1 else None
-        for _ in range(processes if context else 0):
-            assert context is not None
+        if processes <= 1:
+            return
+        context = multiprocessing.get_context("fork")
+        for _ in range(processes):
             ours, theirs = context.Pipe()
             child = context.Process(target=_serve, args=(worker, theirs, [ours, *self._children]))
             child.start()
@@ -67,12 +68,13 @@ class Pool(Generic[W]):
         while waiting or busy:
             while waiting and idle:
                 index, task = waiting.pop()
-                busy[pipe := idle.pop()] = index
+                pipe = idle.pop()
+                busy[pipe] = index
                 pipe.send((method, task))
-            for ready in wait(list(busy)):
-                assert isinstance(ready, Connection)
-                idle.append(ready)
-                yield busy.pop(ready), _receive(ready)
+            ready = wait(list(busy))
+            for pipe in [pipe for pipe in busy if pipe in ready]:
+                idle.append(pipe)
+                yield busy.pop(pipe), _receive(pipe)
 
 
 def _receive(pipe: Connection) -> Any:

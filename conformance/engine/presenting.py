@@ -38,9 +38,10 @@ def shrunk(
     suite: LoadedSuite, examine: Callable[[Sequence[Case]], Sequence[Outcome | Skip]], finding: Finding
 ) -> Finding:
     def shown_by(case: Case, outcome: Outcome | Skip) -> Finding | None:
-        for difference in outcome.differences if isinstance(outcome, Outcome) else ():
+        if isinstance(outcome, Skip):
+            return None
+        for difference in outcome.differences:
             if (difference.verdict, difference.cause, difference.kind) == finding.key[2:]:
-                assert isinstance(outcome, Outcome)
                 return make_finding(suite.name, finding.runner, case, outcome, difference)
         return None
 
@@ -61,7 +62,12 @@ def present(job: Job, suite: LoadedSuite, finding: Finding) -> Finding:
     finding.actual_spans = _spans(suite, case.type, finding.actual)
     own_imports = () if suite.suite.built_in else suite.suite.import_paths
     saved = SavedCase(
-        *(suite.suite.target, finding.type, finding.runner, finding.check, finding.input, finding.argument),
+        target=suite.suite.target,
+        type=finding.type,
+        runner=finding.runner,
+        check=finding.check,
+        input=finding.input,
+        argument=finding.argument,
         import_paths=tuple(map(portable, own_imports)),
     )
     finding.replay = shlex.join(

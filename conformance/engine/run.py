@@ -19,6 +19,9 @@ from conformance.suites.baseline import write_baseline
 Progress = Callable[[int, int], None]
 """Takes how much of the work is done, and how much there is."""
 
+_FEW_RUNNERS = 3
+"""With no more than the default ones, a single batch is not worth forking for."""
+
 
 def run(
     job: Job, jobs: int | None = None, accept: Path | None = None, progress: Progress | None = None
@@ -29,7 +32,7 @@ def run(
     processes = usable_processes(jobs)
     batches = plan(job, processes)
     stale: gate.Stale = set()
-    with Pool(Worker(job), processes if len(batches) > 1 or len(job.runners) > 3 else 1) as pool:
+    with Pool(Worker(job), processes if len(batches) > 1 or len(job.runners) > _FEW_RUNNERS else 1) as pool:
         launches = build_runners(job, pool, {batch.suite for batch in batches}, whole.problems)
 
         def parts() -> Iterator[Report]:
@@ -69,11 +72,11 @@ def build_runners(
     ]
     launches: dict[int, dict[str, Launch | Skip]] = {index: {} for index in suites}
     for at, built in pool.map(Worker.build, tasks):
+        index, label = tasks[at]
         if isinstance(built, Problem):
             problems.append(built)
-        launches[tasks[at][0]][tasks[at][1]] = (
-            Skip("it could not be built") if isinstance(built, Problem) else built
-        )
+            built = Skip("it could not be built")
+        launches[index][label] = built
     return dict(launches)
 
 
@@ -99,21 +102,18 @@ def _nothing_checked(job: Job, report: Report, batches: Sequence[Batch]) -> Iter
     checked = {result.runner for result in report.results if result.cases}
     if not checked and (batches or not job.shard):
         yield Problem("", "", f"nothing was checked: {first_reason(None)}", fatal=True)
-    for suite in job.suites if not job.shard else ():
+    if job.shard:
+        return
+    for suite in job.suites:
         # An older compiler may refuse a schema. The pinned one must not, or the main check passes unrun.
         name = suite.reference_name
         results = [each for each in report.results if (each.suite, each.runner) == (suite.name, name)]
-        if (
-            checked
-            and results
-            and name not in suite.compilers.choices
-            and not any(each.cases for each in results)
-        ):
-            yield Problem(
-                suite.name, name, f"nothing was checked: {next(iter(results[0].skips))}", fatal=True
-            )
+        is_pinned = name not in suite.compilers.choices
+        if checked and is_pinned and results and not any(each.cases for each in results):
+            reason = next(iter(results[0].skips))
+            yield Problem(suite.name, name, f"nothing was checked: {reason}", fatal=True)
     for runner in job.runners:
-        if runner.folder is None and runner.label not in checked and not job.shard:
+        if runner.folder is None and runner.label not in checked:
             yield Problem(
                 "", runner.label, f"the testee skipped every case: {first_reason(runner.label)}", fatal=True
             )

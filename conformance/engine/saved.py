@@ -23,9 +23,10 @@ class SavedCase(NamedTuple):
 
     def token(self) -> str:
         """TARGET,TYPE,RUNNER,CHECK,INPUT[,ARGUMENT[,IMPORT_PATH...]]"""
-        names = [quote(name, safe="/@") for name in (*self[:4], *self.import_paths)]
-        extra = [_spell(self.argument), *names[4:]] if self.argument or self.import_paths else []
-        return ",".join([*names[:4], _spell(self.input), *extra])
+        words = [*map(_quote, (self.target, self.type, self.runner, self.check)), _spell(self.input)]
+        if self.argument or self.import_paths:
+            words += [_spell(self.argument), *map(_quote, self.import_paths)]
+        return ",".join(words)
 
     @classmethod
     def from_token(cls, token: str) -> Self:
@@ -44,6 +45,10 @@ class SavedCase(NamedTuple):
             raise ConformanceError(
                 f"{token[:80]}: not a saved finding; copy the whole replay command, or name REPORT.json#ID"
             ) from None
+
+
+def _quote(name: str) -> str:
+    return quote(name, safe="/@")
 
 
 def _spell(data: bytes) -> str:

@@ -26,10 +26,9 @@ def shrink(
     tried: set[int] = set()
     candidates, size = _candidates(probes, case, tried), _FIRST_ROUND
     while time.monotonic() < deadline and (round_ := _take(candidates, 1 if singly else size)):
-        if shown := [pair for pair in zip(round_, test(round_), strict=True) if pair[1] is not None]:
-            case, found = min(shown, key=lambda pair: _size(pair[0].data, pair[0].argument))
-            assert found is not None
-            evidence = found
+        shown = [(each, found) for each, found in zip(round_, test(round_), strict=True) if found is not None]
+        if shown:
+            case, evidence = min(shown, key=lambda pair: _size(pair[0].data, pair[0].argument))
             candidates, size = _candidates(probes, case, tried), _FIRST_ROUND
         else:
             size = min(2 * size, _LARGEST_ROUND)

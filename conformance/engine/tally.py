@@ -25,18 +25,22 @@ class Tally:
         self._report.findings = list(self._findings.values())
         return self._report
 
-    def result(self, type_name: str, runner: str, check: Check) -> Result:
+    def _result(self, type_name: str, runner: str, check: Check) -> Result:
         key = type_name, runner, check.name
         if key not in self._results:
             self._results[key] = Result(self._suite, *key)
         return self._results[key]
+
+    def skip(self, type_name: str, runner: str, check: Check, reason: str, count: int = 1) -> None:
+        """Counts cases that were never made."""
+        self._result(type_name, runner, check).skips[reason] += count
 
     def add(self, runner: str, cases: Sequence[Case], outcomes: Sequence[Outcome | Skip]) -> None:
         check = type_name = None
         for case, outcome in zip(cases, outcomes, strict=True):
             if case.check is not check or case.type is not type_name:
                 check, type_name = case.check, case.type
-                result = self.result(type_name, runner, check)
+                result = self._result(type_name, runner, check)
             if isinstance(outcome, Skip):
                 result.skips[outcome.reason] += 1
                 continue
@@ -63,16 +67,26 @@ class Tally:
             checksum = zlib.crc32(outcome.steady_output, checksum)
             causes |= {each.cause for each in outcome.differences if each.cause not in chance}
         if outcomes:
-            result = self.result(pairs[0][0].type, runner, pairs[0][0].check)
+            result = self._result(pairs[0][0].type, runner, pairs[0][0].check)
             result.outputs[name] = " ".join([f"{checksum:08x}", *sorted(causes)])
 
 
 def make_finding(suite: str, runner: str, case: Case, outcome: Outcome, difference: Difference) -> Finding:
-    verdict, cause, path, kind, detail = difference
-    off_dialect = verdict is Verdict.UNEXPLAINED and outcome.predicted is not None
+    off_dialect = difference.verdict is Verdict.UNEXPLAINED and outcome.predicted is not None
     expected = outcome.predicted if off_dialect else case.expected
     return Finding(
-        *(suite, runner, verdict, cause, kind),
-        *(case.type, case.check.name, case.name, path, detail),
-        *(case.data, case.argument, expected or b"", outcome.output),
+        suite=suite,
+        runner=runner,
+        verdict=difference.verdict,
+        cause=difference.cause,
+        kind=difference.kind,
+        type=case.type,
+        check=case.check.name,
+        case=case.name,
+        path=difference.path,
+        detail=difference.detail,
+        input=case.data,
+        argument=case.argument,
+        expected=expected or b"",
+        actual=outcome.output,
     )

@@ -78,14 +78,13 @@ class Tracer:
 
     def _acquit(self, status: Status, pending: Failed, culprit: _Culprit) -> dict[int, Outcome]:
         """Takes out of `pending` the cases that the culprit explains. The others stay without it."""
-        cleared = []
-        if not culprit.kind:
-            cleared = [at for at, (case, _) in pending.items() if case.type == culprit.witness.type]
-        reduced = {
-            at: rest
-            for at, (case, _) in pending.items()
-            if culprit.kind and (rest := self._without(case, culprit.cause, culprit.kind))
-        }
+        cleared, reduced = [], {}
+        for at, (case, _) in pending.items():
+            if not culprit.kind:
+                if case.type == culprit.witness.type:
+                    cleared.append(at)
+            elif rest := self._without(case, culprit.cause, culprit.kind):
+                reduced[at] = rest
         for (at, case), answer in zip(reduced.items(), self._ask(list(reduced.values())), strict=True):
             if answer.status is status:
                 pending[at] = case, answer

@@ -129,8 +129,10 @@ def _compare(new: Report, old: Report, new_label: str, old_label: str) -> Runner
         (checksum, *causes), (old_checksum, *old_causes) = now[key].split(" "), then[key].split(" ")
         if checksum != old_checksum:
             after, before = set(causes), set(old_causes)
-            moves = after - before, before - after, after & before
-            runner.changes.append(Change(*key, *(tuple(sorted(move)) for move in moves)))
+            gained, lost, kept = (
+                tuple(sorted(move)) for move in (after - before, before - after, after & before)
+            )
+            runner.changes.append(Change(*key, gained, lost, kept))
     found, known = _findings(new, new_label), _findings(old, old_label)
     both = _checks(new, new_label) & _checks(old, old_label)
     for ours, theirs, moved in ((found, known, runner.came), (known, found, runner.went)):

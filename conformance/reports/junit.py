@@ -8,6 +8,9 @@ from conformance.reports.finding_text import describe, headline
 from conformance.reports.matrix import Cell, State, rows
 from conformance.reports.wording import clipped, counted, listed, printable
 
+_TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+"""Each attribute of a group, and the element that it counts."""
+
 
 def render(report: Report) -> str:
     tests = defaultdict(list)
@@ -23,12 +26,7 @@ def render(report: Report) -> str:
     for name, members in tests.items():
         SubElement(root, "testsuite", name=printable(name)).extend(members)
     for group in [root, *root]:
-        for attribute, tag in [
-            ("tests", "testcase"),
-            ("failures", "failure"),
-            ("errors", "error"),
-            ("skipped",) * 2,
-        ]:
+        for attribute, tag in _TOTALS.items():
             group.set(attribute, str(len(group.findall(f".//{tag}"))))
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
@@ -53,7 +51,6 @@ def _add_outcome(test: Element, cell: Cell, description: str) -> None:
 def _problem_test(problem: Problem) -> Element:
     test = _test(problem.suite or "conformance", problem.subject)
     lines = clipped(problem.message, most=200, width=2000)
-    SubElement(test, "error" if problem.fatal else "failure", message="".join(lines[:1])).text = "\n".join(
-        lines
-    )
+    outcome = SubElement(test, "error" if problem.fatal else "failure", message="".join(lines[:1]))
+    outcome.text = "\n".join(lines)
     return test

@@ -14,7 +14,7 @@ from conformance.runtimes.channel import Channel, Fault, Misstep, nonsense
 from conformance.runtimes.launch import Launch
 
 START_SECONDS = 60.0
-_BASE_SECONDS = "10"
+_BASE_SECONDS = 10
 _BYTES_PER_BASE = 1 << 20
 _BATCH_CASES = 256
 _CRASHES_IN_A_ROW = 4
@@ -83,9 +83,8 @@ class Connection(ABC):
             if any(answer.status is Status.CRASHED for answer in answers):
                 return answers
             if self.launch.testee:
-                self._in_lockstep = (
-                    True  # Google's runner waits for each answer, and a testee may count on it.
-                )
+                # Google's runner waits for each answer, and a testee may count on it.
+                self._in_lockstep = True
             # Limits on time and standard error hold for one case: a whole batch may well exceed them.
             elif fault.misstep in (Misstep.DIED, Misstep.NONSENSE):
                 answers[suspect] = crash._replace(
@@ -183,7 +182,7 @@ class Connection(ABC):
 
 
 def _base_seconds() -> float:
-    text = os.environ.get("CONFORMANCE_TIMEOUT") or _BASE_SECONDS
+    text = os.environ.get("CONFORMANCE_TIMEOUT") or str(_BASE_SECONDS)
     try:
         if 0 < float(text) < math.inf:
             return float(text)

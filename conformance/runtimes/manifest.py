@@ -13,8 +13,17 @@ from conformance.model.tables import check_table
 MANIFEST = "runner.toml"
 COMPILERS = {"protobuf": "protoc", "flatbuffers": "flatc"}
 OPERATIONS = (
-    *("roundtrip", "deterministic", "merge", "clone", "size", "to-json", "from-json"),
-    *("verify", "create", "create-direct", "enum-names"),
+    "roundtrip",
+    "deterministic",
+    "merge",
+    "clone",
+    "size",
+    "to-json",
+    "from-json",
+    "verify",
+    "create",
+    "create-direct",
+    "enum-names",
 )
 VERSION = re.compile(r"[0-9]+(\.[0-9]+)*([-+.]?[A-Za-z][A-Za-z0-9.]*)?")
 

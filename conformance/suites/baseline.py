@@ -97,13 +97,17 @@ def _spelt(entry: Entry, earlier: str) -> str:
 
     case = tomlkit.inline_table()
     case.update(suite=entry.suite, type=entry.type, check=entry.check, input=entry.input.hex())
-    case.update({"argument": entry.argument.hex()} if entry.argument else {})
+    if entry.argument:
+        case["argument"] = entry.argument.hex()
     wanted: dict[str, Any] = {
         "runner": entry.runner,
         "versions": list(entry.versions),
         "verdict": entry.verdict.value,
+        "cause": entry.cause,
+        "kind": entry.kind,
+        "reason": entry.reason,
+        "case": case,
     }
-    wanted |= {"cause": entry.cause, "kind": entry.kind, "reason": entry.reason, "case": case}
     document: Any = tomlkit.parse(earlier.strip() + "\n")
     (table,) = document["accepted"]
     for key, value in wanted.items():

@@ -78,8 +78,8 @@ def find_type(schema: Schema, name: str | None, where: object) -> str:
             f"{name!r} could be several types" if found else f"no type {name!r}{nearest_type(schema, name)}"
         )
     if len(found) != 1:
-        listed = ", ".join(found[:8]) + ", ..." * (len(found) > 8)
-        raise ConformanceError(f"{where}: {problem}{': ' if found else ''}{listed}")
+        listed = ", ".join(found if len(found) <= 8 else [*found[:8], "..."])
+        raise ConformanceError(f"{where}: {problem}: {listed}" if found else f"{where}: {problem}")
     return found[0]
 
 

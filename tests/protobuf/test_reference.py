@@ -76,9 +76,16 @@ def test_the_default_cases_hold_the_edge_values():
         schema.show(name, schema.generate(name, Random(0), at)) for at in range(schema.sweep_length(name))
     )
     for line in (
-        *("double_value: -0", "float_value: -0", "double_value: nan", "float_value: -inf"),
-        *("int32_value: -2147483648", "int64_value: 9007199254740993", "uint64_value: 18446744073709551615"),
-        *("colour: -2147483648", f'string_value: "{"x" * 127}"', f'bytes_value: "{"x" * 16_384}"'),
+        "double_value: -0",
+        "float_value: -0",
+        "double_value: nan",
+        "float_value: -inf",
+        "int32_value: -2147483648",
+        "int64_value: 9007199254740993",
+        "uint64_value: 18446744073709551615",
+        "colour: -2147483648",
+        f'string_value: "{"x" * 127}"',
+        f'bytes_value: "{"x" * 16_384}"',
     ):
         assert f"{line}\n" in text
 

@@ -25,12 +25,21 @@ CAUSES = {
     "flatbuffers-go": {"misaligned", "empty-dropped", "empty-added"},
     "flatbuffers-ts": {"misaligned", "empty-added", "bom-dropped"},
     "flatbuffers-java": {
-        *("misaligned", "empty-added", "zero-dropped"),
-        *("absent-optional", "malformed-output", "value"),
+        "misaligned",
+        "empty-added",
+        "zero-dropped",
+        "absent-optional",
+        "malformed-output",
+        "value",
     },
     "flatbuffers-rust": {
-        *("misaligned", "unaligned-empty-vector", "lone-union-tag"),
-        *("zero-offset", "misaligned-struct", "bad-nested-buffer", "long-size-prefix"),
+        "misaligned",
+        "unaligned-empty-vector",
+        "lone-union-tag",
+        "zero-offset",
+        "misaligned-struct",
+        "bad-nested-buffer",
+        "long-size-prefix",
     },
 }
 RARE = {"unknown-member-offset"}

@@ -65,9 +65,11 @@ def _load_compiled(path: Path) -> Definitions:
             f"{path.name} holds no attributes: if it was compiled without --bfbs-builtins, then force_align, "
             "original_order, shared and nested_flatbuffer are lost"
         )
-    kinds = {isinstance(field.type, Scalar) for _, field in reflection.doubtful}
-    for is_ulong in sorted(kinds):
-        lost = "ulong defaults from 2^63, which read as 0" if is_ulong else "string defaults"
+    types = [field.type for _, field in reflection.doubtful]
+    if not all(isinstance(each, Scalar) for each in types):
+        definitions.caveats.append(f"{path.name} cannot hold string defaults; the .fbs can")
+    if any(isinstance(each, Scalar) for each in types):
+        lost = "ulong defaults from 2^63, which read as 0"
         definitions.caveats.append(f"{path.name} cannot hold {lost}; the .fbs can")
     return definitions
 

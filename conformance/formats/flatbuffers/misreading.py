@@ -185,7 +185,9 @@ def _items(
 def _tag(field: Field, fields: Fields, index: int | None) -> int:
     """Of a union's member; 0 for any other value."""
     tags = fields.get(field.tag, 0)
-    return tags if isinstance(tags, int) else 0 if index is None else int(tags[index])
+    if isinstance(tags, int):
+        return tags
+    return 0 if index is None else int(tags[index])
 
 
 def _is_foreign_member(read: Record, other: Field, tag: object, renumbered: Container[int]) -> bool:

@@ -98,14 +98,8 @@ def show_field(field: Field, fields: Fields, indent: str = "") -> str:
         return _enclosed("[]", lines, indent)
     if element.enum or element.is_float or element.name == "bool":
         return f"[{', '.join(_scalar(element, item) for item in value)}]"
-    return (
-        "["
-        + ", ".join(
-            str(list(value[start : start + _LONG_VECTOR]))[1:-1]
-            for start in range(0, len(value), _LONG_VECTOR)
-        )
-        + "]"
-    )
+    runs = (value[start : start + _LONG_VECTOR] for start in range(0, len(value), _LONG_VECTOR))
+    return f"[{', '.join(str(list(run))[1:-1] for run in runs)}]"
 
 
 def show_item(type_: Type | None, value: Any, indent: str = "") -> str:

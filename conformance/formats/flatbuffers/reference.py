@@ -38,11 +38,12 @@ def reference(definitions: Definitions, values: Values, compiler: Compiler) -> l
             outputs[index] = Skip(reason)
         else:
             nestable = value.vetted and not table.identifier
-            groups.setdefault((definitions.sources[table.name], value.size_prefixed, nestable), []).append(
-                index
-            )
+            key = definitions.sources[table.name], value.size_prefixed, nestable
+            groups.setdefault(key, []).append(index)
     for (source, size_prefixed, nestable), indexes in groups.items():
-        options = ["--strict-json", "--allow-non-utf8", *["--size-prefixed"] * size_prefixed]
+        options = ["--strict-json", "--allow-non-utf8"]
+        if size_prefixed:
+            options.append("--size-prefixed")
         # Those without an identifier go first, since one can be set but not unset.
         indexes.sort(key=lambda index: (values[index][0].identifier, values[index][0].name))
         for start in range(0, len(indexes), _VALUES_PER_PROCESS):

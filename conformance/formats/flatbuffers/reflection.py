@@ -83,7 +83,9 @@ _SCHEMA = _table(
 )
 _SCHEMA.identifier = b"BFBS"
 
-_TAG, _STRING, _VECTOR, _RECORD, _UNION, _ARRAY, _VECTOR64 = 1, *range(13, 19)
+# The numbers of BaseType in reflection.fbs. The scalars lie between the first two.
+_TAG = 1
+_STRING, _VECTOR, _RECORD, _UNION, _ARRAY, _VECTOR64 = range(13, 19)
 _BASE_SCALARS = {_TAG: _BYTE} | dict(enumerate(SCALARS.values(), 2))
 _HAS_STRING_OR_VECTOR_DEFAULTS = 8
 _NAME = re.compile(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)*", re.ASCII)

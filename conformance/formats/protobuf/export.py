@@ -21,9 +21,22 @@ from conformance.files import write_atomically
 WELL_KNOWN_FILES = {
     f"google/protobuf/{name}.proto"
     for name in (
-        *("any", "api", "descriptor", "duration", "empty", "field_mask", "source_context", "struct"),
-        *("timestamp", "type", "wrappers", "compiler/plugin"),
-        *("cpp_features", "java_features", "go_features", "c_sharp_features"),
+        "any",
+        "api",
+        "descriptor",
+        "duration",
+        "empty",
+        "field_mask",
+        "source_context",
+        "struct",
+        "timestamp",
+        "type",
+        "wrappers",
+        "compiler/plugin",
+        "cpp_features",
+        "java_features",
+        "go_features",
+        "c_sharp_features",
     )
 }
 _OPTIONS = ("go_package", "java_package", "java_outer_classname", "java_multiple_files", "csharp_namespace")

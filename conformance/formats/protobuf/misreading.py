@@ -176,7 +176,9 @@ def _items(field: Field, records: list[Record]) -> list[bytes]:
         return []
     if field.packable:
         return elements(field.wire, content)
-    return list(content.values()) if field.map else content if field.repeated else [content]
+    if field.map:
+        return list(content.values())
+    return content if field.repeated else [content]
 
 
 def _is_same(field: Field, other: Field, meant: bytes, taken: bytes) -> bool:

@@ -40,8 +40,17 @@ _AT_EXTENSION = re.compile(_IN_EXTENSION.pattern + r"(\[\d+\])?$")
 
 class ProtobufProbes:
     checks: Sequence[Check] = (
-        *(UNKNOWN_FIELDS, UNKNOWN_ENUMS, WRONG_WIRE_TYPE, SCRAMBLED, MALFORMED),
-        *(DETERMINISTIC, MERGE, CLONE, SIZE, TO_JSON, FROM_JSON),
+        UNKNOWN_FIELDS,
+        UNKNOWN_ENUMS,
+        WRONG_WIRE_TYPE,
+        SCRAMBLED,
+        MALFORMED,
+        DETERMINISTIC,
+        MERGE,
+        CLONE,
+        SIZE,
+        TO_JSON,
+        FROM_JSON,
     )
 
     def __init__(self, shapes: Shapes, generator: Generator, writer: Writer) -> None:

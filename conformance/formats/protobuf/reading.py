@@ -23,8 +23,12 @@ from conformance.formats.protobuf.wire import (
 UNKNOWN = 0
 """Stands for the number of every field that the type does not have."""
 
-_MAYBE_OVER_32_BITS = re.compile(rb"[\x80-\xff](?:\x00|[\x80-\xff]{3}[^\x00-\x07])")
-_NOT_A_PLAIN_BOOL = re.compile(rb"[^\x00\x01]")
+_SUSPECTS = {
+    64: MAYBE_OVERLONG,
+    32: re.compile(rb"[\x80-\xff](?:\x00|[\x80-\xff]{3}[^\x00-\x07])"),
+    0: re.compile(rb"[^\x00\x01]"),
+}
+"""By a type's bits, of which a bool has none: a packed run without a match is at its shortest."""
 
 
 class Level(NamedTuple):
@@ -133,9 +137,7 @@ def _shortest_value(kind: str, body: bytes) -> bytes:
 def _shortest_run(field: Field, run: bytes) -> bytes:
     if field.wire != VARINT:
         return run
-    bits = SCALARS[field.kind].bits
-    suspect = MAYBE_OVERLONG if bits == 64 else _MAYBE_OVER_32_BITS if bits else _NOT_A_PLAIN_BOOL
-    if not suspect.search(run):
+    if not _SUSPECTS[SCALARS[field.kind].bits].search(run):
         return run
     return b"".join([_shortest_value(field.kind, body) for body in elements(VARINT, run)])
 

@@ -35,6 +35,7 @@ from conformance.formats.protobuf.values import Value
 from conformance.formats.protobuf.wire import (
     LENGTH,
     VARINT,
+    Record,
     lengthen,
     read_varint,
     split,
@@ -70,10 +71,9 @@ class Reference:
                 return [Skip(f"protoc {protoc.version} has no editions")] * len(values)
             respell = group_speller(self._files)
             texts = [text and respell(text) for text in texts]
-        by_text = self._from_text(
-            [(v.shape, t) for v, t in zip(values, texts, strict=True) if t is not None], protoc
-        )
-        by_bytes = self._from_bytes([v for v, t in zip(values, texts, strict=True) if t is None], protoc)
+        pairs = list(zip(values, texts, strict=True))
+        by_text = self._from_text([(value.shape, text) for value, text in pairs if text is not None], protoc)
+        by_bytes = self._from_bytes([value for value, text in pairs if text is None], protoc)
         return [next(by_bytes if text is None else by_text) for text in texts]
 
     @staticmethod
@@ -175,7 +175,7 @@ def _predates_editions(protoc: Compiler) -> bool:
     return int(protoc.version.partition(".")[0]) < 27
 
 
-def _records(output: bytes) -> list[tuple[int, int, bytes, bytes]]:
+def _records(output: bytes) -> list[Record]:
     try:
         return split(output)
     except MalformedError:

@@ -18,7 +18,8 @@ class Scalar(NamedTuple):
 
 
 def _plain(bits: int, signed: bool) -> Scalar:
-    mask, half = (1 << bits) - 1, 1 << bits - 1 if signed else 0
+    mask = (1 << bits) - 1
+    half = 1 << (bits - 1) if signed else 0
     return Scalar(VARINT, varint, lambda body: (read_varint(body)[0] + half & mask) - half, bits, signed)
 
 
@@ -32,7 +33,8 @@ def _zigzag(bits: int) -> Scalar:
 
 def _fixed(code: str) -> Scalar:
     layout = struct.Struct(f"<{code}")
-    wire, bits = FIXED32 if layout.size == 4 else FIXED64, 0 if code in "fd" else layout.size * 8
+    wire = FIXED32 if layout.size == 4 else FIXED64
+    bits = 0 if code in "fd" else layout.size * 8
     return Scalar(wire, layout.pack, lambda body: layout.unpack(body)[0], bits, code.islower())
 
 

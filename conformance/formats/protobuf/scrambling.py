@@ -37,9 +37,18 @@ class Scrambler:
         """Tries the ways from this turn's on, until one changes something."""
         # The first turns fall on a sweep's first steps: the empty message, then the fullest ones.
         ways: list[Way] = [
-            *(self._write_defaults, self._split_messages, self._reverse_maps, self._drop_entry_defaults),
-            *(self._repeat_scalars, self._flip_packing, self._split_runs, self._change_nans),
-            *(self._lengthen_varints, self._override_members, self._shuffle, self._repeat_keys),
+            self._write_defaults,
+            self._split_messages,
+            self._reverse_maps,
+            self._drop_entry_defaults,
+            self._repeat_scalars,
+            self._flip_packing,
+            self._split_runs,
+            self._change_nans,
+            self._lengthen_varints,
+            self._override_members,
+            self._shuffle,
+            self._repeat_keys,
         ]
         start, site = turn % len(ways), top(shape, data)
         for way in ways[start:] + ways[:start]:
@@ -48,7 +57,7 @@ class Scrambler:
         return None
 
     def _lengthen_varints(self, shape: Shape, records: list[Record]) -> list[Record]:
-        def longer(field: Field, each: Record) -> list[Record]:
+        def longer(_field: Field, each: Record) -> list[Record]:
             number, wire, body, raw = each
             if wire == VARINT and len(body) < 5:
                 return [record(number, wire, lengthen(body))]
@@ -58,7 +67,7 @@ class Scrambler:
 
         return _replace(shape, records, longer)
 
-    def _shuffle(self, shape: Shape, records: list[Record]) -> list[Record]:
+    def _shuffle(self, _shape: Shape, records: list[Record]) -> list[Record]:
         """Fields mingle, but each one's records keep their order."""
         queues: dict[int, list[Record]] = {}
         for each in reversed(records):

@@ -13,6 +13,7 @@ from conformance.formats.protobuf.scalars import SCALARS
 from conformance.formats.protobuf.wire import END_GROUP, GROUP, LENGTH, VARINT, WIDTHS, record, tag, varint
 
 _KINDS = {number: name.removeprefix("TYPE_").lower() for name, number in FieldDescriptorProto.Type.items()}
+_NESTED_WIRES = {"message": LENGTH, "map": LENGTH, "group": GROUP}
 
 
 class Field:
@@ -28,7 +29,7 @@ class Field:
         self.nested = descriptor.message_type is not None
         self.map: bool = self.nested and descriptor.message_type.GetOptions().map_entry
         self.kind = "map" if self.map else _KINDS[descriptor.type]
-        self.wire = GROUP if self.kind == "group" else LENGTH if self.nested else SCALARS[self.kind].wire
+        self.wire = _NESTED_WIRES[self.kind] if self.nested else SCALARS[self.kind].wire
         self.packable = self.repeated and self.wire not in (LENGTH, GROUP)
         self.packed: bool = self.packable and descriptor.is_packed
         self.implicit = not (self.repeated or descriptor.has_presence or owner.entry)
