@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import tomllib
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +51,14 @@ def read_toml(path: Path) -> dict[str, Any]:
     except RecursionError:
         pass
     raise ConformanceError(f"{path}: nested deeper than the limit of 100")
+
+
+def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """An `object_pairs_hook` for `json`, which by itself keeps the last value of a repeated key."""
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise ValueError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} appears twice")
+    return members
 
 
 def either_case(path: Path) -> Path:

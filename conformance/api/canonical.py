@@ -3,7 +3,7 @@
 from conformance.formats.protobuf.canonical import Canonical
 from conformance.formats.protobuf.canonical_rules import RULES, Rules
 from conformance.formats.protobuf.schema import ProtobufSchema
-from conformance.model.errors import ConformanceError, suggestion
+from conformance.model.errors import ConformanceError, nearest_or_all
 from conformance.model.format import Schema
 from conformance.suites.schemas import find_type
 
@@ -21,6 +21,5 @@ def canonical(schema: Schema, data: bytes, rules: str, type: str | None = None) 
 
 def find_rules(name: str) -> Rules:
     if name not in RULES:
-        hint = suggestion(name, RULES) or f"; there are {', '.join(RULES)}"
-        raise ConformanceError(f"no rules {name!r}{hint}")
+        raise ConformanceError(f"no rules {name!r}{nearest_or_all(name, RULES)}")
     return RULES[name]

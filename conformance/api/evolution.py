@@ -15,7 +15,7 @@ from conformance.model.errors import ConformanceError, SchemaError
 from conformance.model.report import Report
 from conformance.suites.project import find_project
 from conformance.suites.schemas import Compilers, find_type
-from conformance.suites.suite import SUITE_FILE, Suite, find_suites
+from conformance.suites.suite import SUITE_FILE, Suite, find_suite
 
 FORWARD, BACKWARD = "old data, new reader", "new data, old reader"
 
@@ -60,10 +60,7 @@ def evolve(
 def _version(target: StrPath, name: str, import_paths: Iterable[StrPath]) -> Suite:
     built_in = {path.parent.name: path for path in bundled("golden").glob(f"versions/*/{SUITE_FILE}")}
     path = Path(target) if Path(target).exists() else built_in.get(str(target), Path(target))
-    suite, *others = find_suites([path], paths(import_paths))
-    if others:
-        raise ConformanceError(f"{target}: holds several suites or formats; name one")
-    return replace(suite, name=name, target=str(target))
+    return replace(find_suite(path, paths(import_paths)), name=name, target=str(target))
 
 
 def _load(suite: Suite, other: Suite, shared: Sequence[Path], compilers: Compilers) -> LoadedSuite:

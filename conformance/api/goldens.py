@@ -10,6 +10,7 @@ from conformance.engine.job import LoadedSuite, load_suites
 from conformance.files import read_bytes, write_atomically
 from conformance.model.cases import GOLDEN, Case, Refusal, Skip, Status
 from conformance.model.errors import ConformanceError
+from conformance.model.format import left_to_chance
 from conformance.runtimes.build import build
 from conformance.runtimes.catalog import Runner, select_runners
 from conformance.runtimes.process import connect
@@ -97,7 +98,7 @@ def _written_by(runner: Runner, suite: LoadedSuite, cases: Sequence[Case]) -> It
         raise ConformanceError(f"{suite.name}: cannot record {runner.label}: {launch.reason}")
     with connect(launch) as connection:
         answers = connection.exchange([suite.schema.probes.request(case) for case in cases])
-    chance = set((runner.dialect() or {}).get("chance", ()))
+    chance = set(left_to_chance(runner.dialect()))
     for case, answer in zip(cases, answers, strict=True):
         if answer.status is not Status.OK:
             raise ConformanceError(

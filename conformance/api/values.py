@@ -10,7 +10,7 @@ from conformance.model.format import Dialect, Schema
 from conformance.model.verdicts import Difference, Verdict, worst
 from conformance.suites.project import find_project
 from conformance.suites.schemas import Compilers, find_type, read_schema
-from conformance.suites.suite import find_suites
+from conformance.suites.suite import find_suite
 
 StrPath = str | os.PathLike[str]
 
@@ -38,10 +38,8 @@ def load_schema(
 ) -> Schema:
     """Loads a schema file, a folder of them, or a suite's schemas. The compilers are versions or paths."""
     project = find_project()
-    suites = find_suites([os.fspath(target)], [*paths(import_paths), *project.paths("import_paths")])
-    if len(suites) > 1:
-        raise ConformanceError(f"{target}: holds several suites or formats; name one")
-    return read_schema(suites[0].schemas, suites[0].import_paths, Compilers.of(project, protoc, flatc))
+    suite = find_suite(os.fspath(target), [*paths(import_paths), *project.paths("import_paths")])
+    return read_schema(suite.schemas, suite.import_paths, Compilers.of(project, protoc, flatc))
 
 
 def encode(schema: Schema, value: str, type: str | None = None, dialect: str | None = None) -> bytes:

@@ -14,6 +14,7 @@ from conformance.engine.tally import Tally
 from conformance.files import read_bytes
 from conformance.model.cases import EXCHANGE, GOLDEN, INPUT, Case, Check, Skip
 from conformance.model.errors import ConformanceError, MalformedError
+from conformance.model.format import left_to_chance
 from conformance.model.report import Coverage, Problem, Report
 from conformance.model.verdicts import Verdict
 from conformance.runtimes.catalog import Runner
@@ -118,7 +119,7 @@ class BatchRun:
                     groups.setdefault((case.type, case.check, name), []).append((case, outcome))
             for (_, check, name), pairs in groups.items():
                 dialect = runner.dialect(check.operation) if runner else None
-                self._tally.fingerprint(judge.label, name, pairs, (dialect or {}).get("chance", ()))
+                self._tally.fingerprint(judge.label, name, pairs, left_to_chance(dialect))
         return examined
 
     def _add_block(self, block: Block) -> None:

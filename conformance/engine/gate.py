@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from conformance.engine.job import Job, LoadedSuite
 from conformance.engine.outcomes import Outcome
+from conformance.model.format import left_to_chance
 from conformance.model.report import Finding, Problem, Report
 from conformance.model.verdicts import Verdict
 from conformance.runtimes.catalog import Runner
@@ -40,7 +41,7 @@ def admit(job: Job, report: Report) -> None:
 def is_outdated(entry: Entry, runner: Runner, outcome: Outcome) -> bool:
     """Only the entry's own case decides, so a shard and a whole run agree."""
     shown = {(each.verdict, each.cause, each.kind) for each in outcome.differences}
-    return entry.key[1:] not in shown and entry.cause not in (runner.dialect() or {}).get("chance", ())
+    return entry.key[1:] not in shown and entry.cause not in left_to_chance(runner.dialect())
 
 
 def stale_problems(stale: Stale) -> Iterator[Problem]:

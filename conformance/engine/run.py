@@ -13,7 +13,7 @@ from conformance.engine.staleness import orphan_problems
 from conformance.engine.worker import Launches, Worker
 from conformance.model.cases import Skip
 from conformance.model.report import Finding, Problem, Report, combine
-from conformance.runtimes.build import Launch
+from conformance.runtimes.launch import Launch
 from conformance.suites.baseline import write_baseline
 
 Progress = Callable[[int, int], None]

@@ -6,7 +6,7 @@ from conformance.engine.outcomes import Outcome
 from conformance.engine.tracing import Failed, Tracer
 from conformance.model.cases import EXCHANGE, Answer, Case, Skip, Status
 from conformance.model.errors import MalformedError
-from conformance.model.format import Dialect, Schema
+from conformance.model.format import Dialect, Schema, left_to_chance
 from conformance.model.verdicts import Difference, Verdict
 from conformance.runtimes.catalog import Runner
 from conformance.runtimes.connection import Connection
@@ -65,7 +65,7 @@ class RunnerJudge:
             # A loss is a finding of its own. What is left must still be laid out as predicted.
             if any(each.verdict is Verdict.LOSSY for each in found):
                 predicted = self._schema.encode(case.type, self._schema.decode(case.type, output), dialect)
-            if predicted == case.expected and all(each.cause in dialect.get("chance", ()) for each in found):
+            if predicted == case.expected and all(each.cause in left_to_chance(dialect) for each in found):
                 return Outcome(found, output, predicted)
             departures = self._schema.diff(case.type, predicted, output, dialect)
         except MalformedError:
@@ -73,7 +73,7 @@ class RunnerJudge:
         unexpected = [
             each._replace(verdict=Verdict.UNEXPLAINED, detail=f"not what its dialect predicts: {each.detail}")
             for each in departures
-            if each.cause not in dialect.get("chance", ())
+            if each.cause not in left_to_chance(dialect)
         ]
         return Outcome([*found, *unexpected], output, predicted)
 

@@ -8,7 +8,7 @@ from conformance.engine.outcomes import Outcome
 from conformance.files import read_bytes
 from conformance.model.cases import Case, Skip
 from conformance.model.errors import MalformedError
-from conformance.model.format import Dialect
+from conformance.model.format import Dialect, left_to_chance
 from conformance.model.report import Problem
 from conformance.runtimes.catalog import select_runners
 from conformance.suites.goldens import Golden
@@ -41,7 +41,7 @@ def golden_problems(
             causes = {each.cause for each in suite.schema.diff(case.type, predicted, recorded, dialect)}
         except MalformedError:
             causes = {"malformed"}
-        if causes - set(dialect.get("chance", ())):
+        if causes - set(left_to_chance(dialect)):
             message = _stale(file.name, recorded, "its dialect predicts", predicted)
             yield Problem(
                 suite.name, golden.name, message if file.is_file() else f"{file.name} is missing; {_REMEDY}"

@@ -13,8 +13,9 @@ from conformance.engine.reference_judge import ReferenceJudge
 from conformance.engine.runner_judge import RunnerJudge
 from conformance.model.cases import Skip
 from conformance.model.report import Finding, Problem, Report
-from conformance.runtimes.build import BuildError, Launch, build
+from conformance.runtimes.build import BuildError, build
 from conformance.runtimes.catalog import Runner
+from conformance.runtimes.launch import Launch
 from conformance.runtimes.process import connect
 
 Launches = Mapping[str, Launch | Skip]

@@ -1,6 +1,6 @@
 """Errors that a user can act on. The command line prints their message and exits with status 2."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
 
 
@@ -29,3 +29,8 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     """The end of a message about a misspelt name: the nearest known one, if any is near."""
     nearest = get_close_matches(word, list(known), n=1)
     return f"; did you mean {nearest[0]!r}?" if nearest else ""
+
+
+def nearest_or_all(word: str, known: Collection[str], lead: str = "there are") -> str:
+    """Like `suggestion`, but lists the known names if none is near."""
+    return suggestion(word, known) or f"; {lead} {', '.join(known)}"

@@ -15,6 +15,11 @@ The keys belong to the format, except `chance`: the quirks whose outcome the run
 """
 
 
+def left_to_chance(dialect: Dialect | None) -> Collection[str]:
+    causes: Collection[str] = (dialect or {}).get("chance", ())
+    return causes
+
+
 class Compiler(NamedTuple):
     path: Path
     version: str
@@ -26,6 +31,11 @@ class Choices(Protocol):
     def random(self) -> float: ...
 
     def getrandbits(self, bits: int, /) -> int: ...
+
+
+def pick(choices: Choices, count: int) -> int:
+    """A number below `count`."""
+    return int(choices.random() * count)
 
 
 class Probes(Protocol):

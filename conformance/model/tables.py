@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from types import GenericAlias
 from typing import Any, get_args, get_origin
 
-from conformance.model.errors import ConformanceError, suggestion
+from conformance.model.errors import ConformanceError, nearest_or_all
 
 _NAMES = {str: "string", int: "whole number", bool: "boolean", dict: "table", list: "list"}
 
@@ -18,7 +18,7 @@ def check_table(
     """`keys` gives each key's type: a plain one, or `list[...]` of one."""
     for key, value in table.items():
         if key not in keys:
-            hint = suggestion(key, keys) or f"; the keys are {', '.join(keys)}"
+            hint = nearest_or_all(key, keys, "the keys are")
             raise ConformanceError(f"{where}: unknown key {key!r}{hint}")
         outer: Any = get_origin(keys[key]) or keys[key]
         inner = get_args(keys[key])
@@ -28,3 +28,13 @@ def check_table(
     for key in required:
         if key not in table:
             raise ConformanceError(f"{where}: {key} is missing")
+
+
+def check_values(table: Mapping[str, Any], kind: type, where: object) -> None:
+    """For a table whose keys are the user's own names."""
+    check_table(table, dict.fromkeys(table, kind), where)
+
+
+def check_format(table: Mapping[str, Any], where: object) -> None:
+    if table.get("format", 1) != 1:
+        raise ConformanceError(f"{where}: format {table['format']} needs a newer conformance")

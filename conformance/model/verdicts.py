@@ -43,6 +43,11 @@ class Difference(NamedTuple):
     """One phrase for people: `blas_version=5 written before algos=4`."""
 
 
+def below(path: str, name: str) -> str:
+    """The path of a field in the message or table at `path`."""
+    return f"{path}.{name}" if path else name
+
+
 class Span(NamedTuple):
     """A run of bytes and what it means. The spans of an encoding are in order and cover all of it."""
 

@@ -10,11 +10,9 @@ from conformance.model.report import Finding, Report
 from conformance.model.verdicts import Difference, Span, Verdict, worst
 from conformance.reports import summary
 from conformance.reports.drift import Drift
-from conformance.reports.finding_text import describe, exchange_lines, finding_lines
+from conformance.reports.finding_text import exchange_lines, finding_lines
 from conformance.reports.matrix import Matrix, State, overview
 from conformance.reports.wording import clipped, counted, printable
-
-__all__ = ["describe", "show", "show_differences", "show_drift", "show_exchange", "show_spans"]
 
 _MARKS = {
     State.IDENTICAL: "=",

@@ -20,8 +20,6 @@ from conformance.runtimes.manifest import COMPILERS, Settings
 from conformance.runtimes.sources import Source, digest, read_sources, read_tree, watched_digest
 from conformance.runtimes.steps import UnsupportedSchemaError, Workshop
 
-__all__ = ["BuildError", "Launch", "build"]
-
 Reference = Callable[[], Compiler] | None
 """Gives the compiler that the run uses anyway."""
 

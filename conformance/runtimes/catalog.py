@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from conformance.files import bundled, read_toml, write_atomically
 from conformance.model.cases import ROUNDTRIP
-from conformance.model.errors import ConformanceError, suggestion
+from conformance.model.errors import ConformanceError, nearest_or_all
 from conformance.model.format import Dialect
 from conformance.runtimes.manifest import (
     MANIFEST,
@@ -66,7 +66,6 @@ class Listing(NamedTuple):
 
     name: str
     format: str
-    description: str
     default: bool
     version: str
     """The one that the bare name selects."""
@@ -92,7 +91,6 @@ def list_runners(folders: Sequence[Path] = ()) -> list[Listing]:
         Listing(
             name=runner.name,
             format=runner.format,
-            description=runner.settings.get("description", ""),
             default=runner.settings.get("default", False),
             version=runner.version,
             versions=_listed_versions(runner.settings),
@@ -139,7 +137,7 @@ def _manifests(root: Path) -> list[Path]:
 
 def _find(name: str, known: Mapping[str, Path]) -> Path:
     if name not in known:
-        hint = suggestion(name, known) or f"; the runners are {', '.join(known)}"
+        hint = nearest_or_all(name, known, "the runners are")
         raise ConformanceError(f"unknown runner {name!r}{hint}")
     return known[name]
 

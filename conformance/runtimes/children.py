@@ -34,7 +34,7 @@ def spawn(command: Sequence[str], **options: Any) -> Iterator["subprocess.Popen[
             process.kill()  # It may have left the group.
 
 
-class Outcome(NamedTuple):
+class Finished(NamedTuple):
     status: int
     output: str
     """Standard output and standard error, as they came."""
@@ -45,14 +45,14 @@ def run(
     folder: Path | None = None,
     env: Mapping[str, str] | None = None,
     timeout: float | None = None,
-) -> Outcome:
+) -> Finished:
     """Runs a command to its end. Raises OSError and subprocess.TimeoutExpired."""
     # A file, since a pipe would stay open for as long as any daemon that the command starts.
     with tempfile.TemporaryFile() as log:
         with spawn(command, cwd=folder, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log) as process:
             status = process.wait(timeout)
         log.seek(0)
-        return Outcome(status, log.read().decode(errors="replace").strip())
+        return Finished(status, log.read().decode(errors="replace").strip())
 
 
 def describe_exit(status: int) -> str:

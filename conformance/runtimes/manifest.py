@@ -1,14 +1,14 @@
 """Reads and checks a runner.toml. docs/runners.md describes its keys."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from types import GenericAlias
 from typing import Any
 
 from conformance.files import read_toml
-from conformance.model.errors import ConformanceError, suggestion
-from conformance.model.tables import check_table
+from conformance.model.errors import ConformanceError, nearest_or_all
+from conformance.model.tables import check_table, check_values
 
 MANIFEST = "runner.toml"
 COMPILERS = {"protobuf": "protoc", "flatbuffers": "flatc"}
@@ -121,18 +121,16 @@ def _check_settings(settings: Settings, where: str) -> None:
 def _check_command(table: Settings, where: str) -> None:
     if table.get("run") == []:
         raise ConformanceError(f"{where}: run is empty")
-    env = table.get("env", {})
-    check_table(env, dict.fromkeys(env, str), f"{where}: env")
+    check_values(table.get("env", {}), str, f"{where}: env")
 
 
 def _tables(settings: Settings, key: str, where: object) -> Settings:
     tables: Settings = settings.get(key, {})
-    check_table(tables, dict.fromkeys(tables, dict), f"{where}: [{key}]")
+    check_values(tables, dict, f"{where}: [{key}]")
     return tables
 
 
-def _check_choices(words: Iterable[str], known: Iterable[str], what: str, where: object) -> None:
+def _check_choices(words: Iterable[str], known: Collection[str], what: str, where: object) -> None:
     for word in words:
         if word not in known:
-            hint = suggestion(word, known) or f"; there are {', '.join(known)}"
-            raise ConformanceError(f"{where}: unknown {what} {word!r}{hint}")
+            raise ConformanceError(f"{where}: unknown {what} {word!r}{nearest_or_all(word, known)}")

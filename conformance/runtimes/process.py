@@ -10,8 +10,6 @@ from conformance.runtimes.connection import Connection
 from conformance.runtimes.launch import Launch
 from conformance.runtimes.testee import TesteeConnection
 
-__all__ = ["Connection", "connect"]
-
 _U32 = struct.Struct("<I")
 _HEAD = struct.Struct("<BI")
 _STATUSES = (Status.OK, Status.REFUSED, Status.SKIPPED)

@@ -9,7 +9,7 @@ from typing import Any
 
 from conformance.files import read_text, read_toml, write_atomically
 from conformance.model.errors import ConformanceError
-from conformance.model.tables import check_table
+from conformance.model.tables import check_format, check_table
 from conformance.model.verdicts import Verdict
 
 DEFAULT_BASELINE = "conformance-baseline.toml"
@@ -62,8 +62,7 @@ class Entry:
 def read_baseline(path: Path) -> list[Entry]:
     table = read_toml(path)
     check_table(table, {"format": int, "accepted": list[dict]}, path)  # type: ignore[type-arg]
-    if table.get("format", 1) != 1:
-        raise ConformanceError(f"{path}: format {table['format']} needs a newer conformance")
+    check_format(table, path)
     return [
         _entry(each, f"{path}: entry {number}") for number, each in enumerate(table.get("accepted", ()), 1)
     ]

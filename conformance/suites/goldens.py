@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from conformance.files import either_case, read_text, read_toml, write_atomically
 from conformance.model.errors import ConformanceError
 from conformance.model.format import Schema
-from conformance.model.tables import check_table
+from conformance.model.tables import check_format, check_table, check_values
 from conformance.suites.schemas import matching_types, nearest_type
 from conformance.suites.suite import Suite, visible_files
 
@@ -100,9 +100,8 @@ def read_lock(folder: Path) -> Lock:
     table = read_toml(path) if path.exists() else {}
     check_table(table, {"format": int, "written_by": dict, "files": dict}, path)
     for name in ("written_by", "files"):
-        check_table(table.get(name, {}), dict.fromkeys(table.get(name, ()), str), f"{path}: {name}")
-    if table.get("format", 1) != 1:
-        raise ConformanceError(f"{path}: format {table['format']} needs a newer conformance")
+        check_values(table.get(name, {}), str, f"{path}: {name}")
+    check_format(table, path)
     return Lock(table.get("written_by", {}), table.get("files", {}))
 
 

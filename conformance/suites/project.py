@@ -6,7 +6,7 @@ from typing import Any
 
 from conformance.files import either_case, read_text, read_toml, write_atomically
 from conformance.model.errors import ConformanceError
-from conformance.model.tables import check_table
+from conformance.model.tables import check_table, check_values
 from conformance.suites.baseline import DEFAULT_BASELINE
 from conformance.suites.suite import built_in_suites, built_in_target
 
@@ -91,8 +91,7 @@ def _project(file: Path, table: Any) -> Project:
     if not isinstance(table, dict):
         raise ConformanceError(f"{file}: tool.conformance must be a table")
     check_table(table, _KEYS, file)
-    testees = table.get("testees", {})
-    check_table(testees, dict.fromkeys(testees, str), f"{file}: testees")
+    check_values(table.get("testees", {}), str, f"{file}: testees")
     if table.get("suites") == []:
         raise ConformanceError(f"{file}: suites is empty, so there is nothing to check")
     return Project(file.parent, file, table)

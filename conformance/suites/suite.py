@@ -72,6 +72,13 @@ def find_suites(targets: Sequence[str | Path], import_paths: Sequence[Path] = ()
     ]
 
 
+def find_suite(target: str | Path, import_paths: Sequence[Path]) -> Suite:
+    suite, *others = find_suites([target], import_paths)
+    if others:
+        raise ConformanceError(f"{target}: holds several suites or formats; name one")
+    return suite
+
+
 def _require_utf8(names: Sequence[str]) -> None:
     """Names go into descriptors, settings and reports, and those are all UTF-8."""
     for name in names:

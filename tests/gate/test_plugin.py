@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import conformance
-from conformance.reports.terminal import describe
+from conformance.reports.finding_text import describe
 
 GOLDENS = {"shop.Order/plain", "shop.Order/minus-zero"}
 TYPES = {f"shop.{name}[{runner}]" for name in ("Line", "Order") for runner in ("protoc", "planted")}

@@ -2,7 +2,7 @@ from xml.etree.ElementTree import fromstring
 
 from conformance.model.report import Problem
 from conformance.reports import junit
-from conformance.reports.terminal import describe
+from conformance.reports.finding_text import describe
 
 
 def counts(element):

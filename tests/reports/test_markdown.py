@@ -3,7 +3,7 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 
 from conformance.reports import markdown
-from conformance.reports.terminal import describe
+from conformance.reports.finding_text import describe
 
 
 def parse(report):

@@ -7,7 +7,8 @@ import pytest
 from conformance.model.cases import Answer, Request, Status
 from conformance.model.report import Problem, Report, Result
 from conformance.model.verdicts import Difference, Span, Verdict
-from conformance.reports.terminal import describe, show, show_differences, show_exchange, show_spans
+from conformance.reports.finding_text import describe
+from conformance.reports.terminal import show, show_differences, show_exchange, show_spans
 
 
 def words(text):

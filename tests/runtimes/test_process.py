@@ -7,7 +7,7 @@ from conformance.files import bundled
 from conformance.model.cases import Answer, Request, Status
 from conformance.model.errors import ConformanceError
 from conformance.runtimes import connection
-from conformance.runtimes.build import Launch
+from conformance.runtimes.launch import Launch
 from conformance.runtimes.process import connect
 
 

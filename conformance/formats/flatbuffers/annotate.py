@@ -14,10 +14,9 @@ from conformance.formats.flatbuffers.definitions import (
     Type,
     Vector,
 )
+from conformance.formats.flatbuffers.parts import Part, Reading
 from conformance.formats.flatbuffers.printer import brief
-from conformance.formats.flatbuffers.reader import Part, Reading
-from conformance.formats.flatbuffers.values import join
-from conformance.model.verdicts import Span
+from conformance.model.verdicts import Span, below
 
 PADDING = "padding"
 UNREACHED = "bytes that no known field leads to"
@@ -88,11 +87,11 @@ def _table(data: bytes, part: Part, table: Table, path: str) -> Iterator[Span]:
         name = table.fields[number].name if number < len(table.fields) else f"#{number}"
         place = vtable + 4 + 2 * number
         yield Span(
-            place, place + 2, join(path, name), f"vtable entry: {f'at +{offset}' if offset else 'absent'}"
+            place, place + 2, below(path, name), f"vtable entry: {f'at +{offset}' if offset else 'absent'}"
         )
     yield Span(part.start, part.start + OFFSET_SIZE, path, f"table {table.name}: vtable at byte {vtable}")
     for field, offset, _, _ in part.shape.slots:
-        yield from _inline(data, field.type, part.start + offset, join(path, field.name))
+        yield from _inline(data, field.type, part.start + offset, below(path, field.name))
 
 
 def _inline(data: bytes, type_: Type, position: int, path: str) -> Iterator[Span]:
@@ -101,7 +100,7 @@ def _inline(data: bytes, type_: Type, position: int, path: str) -> Iterator[Span
         yield Span(position, position + type_.size, path, brief(type_, number))
     elif isinstance(type_, Struct):
         for field in type_.fields:
-            yield from _inline(data, field.type, position + field.offset, join(path, field.name))
+            yield from _inline(data, field.type, position + field.offset, below(path, field.name))
     elif not isinstance(type_, Array):
         yield _offset(data, position, path)
     elif isinstance(type_.element, Scalar) and type_.length > _LISTED_SCALARS:

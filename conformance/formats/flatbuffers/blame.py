@@ -12,9 +12,10 @@ from conformance.formats.flatbuffers.definitions import (
     Union,
     element_of,
 )
-from conformance.formats.flatbuffers.reader import Reading
+from conformance.formats.flatbuffers.parts import Reading
 from conformance.formats.flatbuffers.shrink import is_optional
-from conformance.formats.flatbuffers.values import Fields, empty, is_default, join, walk
+from conformance.formats.flatbuffers.values import Fields, empty, is_default, walk
+from conformance.model.verdicts import below
 
 UNALIGNED_EMPTY = "unaligned-empty-vector"
 LONE_TAG = "lone-union-tag"
@@ -33,7 +34,7 @@ def culprit(reading: Reading) -> tuple[str, str, str]:
         if not isinstance(record, Table):
             continue
         for field in record.live_fields:
-            path = join(table_path, field.name)
+            path = below(table_path, field.name)
             if field.name in fields and _could_go(record, field, fields):
                 suspects.append(((depth, 1), ("", path, field.kind)))
             elif _is_absent_optional(field, fields):
@@ -57,7 +58,7 @@ def lone_tags(reading: Reading) -> Iterator[str]:
             stored = {field.name for field, _, _, _ in part.shape.slots}
             for field in part.type.live_fields:
                 if field.tag and (field.tag in stored) != (field.name in stored):
-                    yield join(path, field.name)
+                    yield below(path, field.name)
 
 
 def kind_at(reading: Reading, path: str) -> str:
@@ -100,7 +101,7 @@ def remove_like(table: Table, fields: Fields, cause: str, kind: str) -> None:
 
 def _take_out(table: Table, field: Field, fields: Fields) -> None:
     """Where the field is required, it can only be emptied."""
-    owner = table.fields[field.id + 1] if field.is_tag else field
+    owner = table.union_of(field) if field.is_tag else field
     if not owner.required:
         del fields[field.name]
     elif not isinstance(field.type, Union) and _can_be_emptied(fields[field.name]):

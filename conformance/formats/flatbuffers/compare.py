@@ -18,8 +18,8 @@ from conformance.formats.flatbuffers.definitions import (
 from conformance.formats.flatbuffers.keys import is_sorted, keys_of
 from conformance.formats.flatbuffers.printer import brief
 from conformance.formats.flatbuffers.scalars import same_float
-from conformance.formats.flatbuffers.values import Fields, Nested, is_default, join, member_type
-from conformance.model.verdicts import Difference, Verdict
+from conformance.formats.flatbuffers.values import Fields, Nested, is_default, member_type
+from conformance.model.verdicts import Difference, Verdict, below
 
 _CHUNK = 4096
 _MOST_TIES = 64
@@ -57,7 +57,7 @@ class Comparison:
             name = field.name
             if field.is_tag or not (name in first or name in second or field.tag):
                 continue
-            here = join(path, name)
+            here = below(path, name)
             if field.tag and not self._same_tags(field, first, second, here):
                 continue
             if name in first and name in second:

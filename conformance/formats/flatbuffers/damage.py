@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from conformance.formats.flatbuffers.blame import lone_tags, unaligned_empty_vectors
 from conformance.formats.flatbuffers.definitions import OFFSET_SIZE, Scalar, String, Struct, Vector
-from conformance.formats.flatbuffers.reader import Reading
-from conformance.model.format import Choices
+from conformance.formats.flatbuffers.parts import Reading
+from conformance.model.format import Choices, pick
 
 _Damage = Callable[[Reading, Choices], bytes | None]
 
@@ -28,16 +28,12 @@ def is_disputed(reading: Reading) -> bool:
     return False
 
 
-def _below(limit: int, choices: Choices) -> int:
-    return int(choices.random() * limit)
-
-
 def _overwrite(
     reading: Reading, positions: list[int], size: int, change: Callable[[int], int], choices: Choices
 ) -> bytes | None:
     if not positions:
         return None
-    data, at = reading.data, positions[_below(len(positions), choices)]
+    data, at = reading.data, positions[pick(choices, len(positions))]
     number: int = change(int.from_bytes(data[at : at + size], "little")) % 256**size
     return data[:at] + number.to_bytes(size, "little") + data[at + size :]
 
@@ -57,13 +53,13 @@ def _offsets(reading: Reading) -> list[int]:
 
 def _wild(reading: Reading, choices: Choices) -> Callable[[int], int]:
     size = len(reading.data)
-    numbers = size, 0, 2**31 - 1, 2**31, 2**32 - 4, 4 * _below(size // 4, choices)
-    return lambda _: numbers[_below(len(numbers), choices)]
+    numbers = size, 0, 2**31 - 1, 2**31, 2**32 - 4, 4 * pick(choices, size // 4)
+    return lambda _: numbers[pick(choices, len(numbers))]
 
 
 def _cut(reading: Reading, choices: Choices) -> bytes:
     data = reading.data
-    return data[: -1 - _below(len(data) - 1 if choices.getrandbits(1) else 8, choices)]
+    return data[: -1 - pick(choices, len(data) - 1 if choices.getrandbits(1) else 8)]
 
 
 def _wild_offset(reading: Reading, choices: Choices) -> bytes | None:
@@ -71,13 +67,13 @@ def _wild_offset(reading: Reading, choices: Choices) -> bytes | None:
 
 
 def _misaligned_offset(reading: Reading, choices: Choices) -> bytes | None:
-    return _overwrite(reading, _offsets(reading), 4, lambda old: old + 1 + _below(4, choices), choices)
+    return _overwrite(reading, _offsets(reading), 4, lambda old: old + 1 + pick(choices, 4), choices)
 
 
 def _wild_start(reading: Reading, choices: Choices) -> bytes | None:
     """An object starts with its length, or with the distance to its vtable."""
     starts = [part.start for part in reading.parts.values()]
-    change = _wild(reading, choices) if choices.getrandbits(1) else lambda old: old + 1 + _below(4, choices)
+    change = _wild(reading, choices) if choices.getrandbits(1) else lambda old: old + 1 + pick(choices, 4)
     return _overwrite(reading, starts, 4, change, choices)
 
 
@@ -89,7 +85,7 @@ def _vtable_entry(reading: Reading, choices: Choices) -> bytes | None:
         for at in range(0, len(part.shape.vtable), 2)
     ]
     return _overwrite(
-        reading, entries, 2, lambda old: (0, old + 1, old + 2, old + 4, 0xFFF8)[_below(5, choices)], choices
+        reading, entries, 2, lambda old: (0, old + 1, old + 2, old + 4, 0xFFF8)[pick(choices, 5)], choices
     )
 
 
@@ -106,12 +102,12 @@ def _other_tag(reading: Reading, choices: Choices) -> bytes | None:
         for field, offset, _, unpack in part.shape.slots
         if field.is_tag and unpack
     ]
-    return _overwrite(reading, tags, 1, lambda old: (0, old + 1, old - 1, 255)[_below(4, choices)], choices)
+    return _overwrite(reading, tags, 1, lambda old: (0, old + 1, old - 1, 255)[pick(choices, 4)], choices)
 
 
 def _flip_bit(reading: Reading, choices: Choices) -> bytes:
     data = bytearray(reading.data)
-    data[_below(len(data), choices)] ^= 1 << choices.getrandbits(3)
+    data[pick(choices, len(data))] ^= 1 << choices.getrandbits(3)
     return bytes(data)
 
 

@@ -37,7 +37,7 @@ def obstacle(table: Table, value: Value) -> str | None:
                 return "flatc cannot be given a flexbuffer's bytes"
             if value.size_prefixed and isinstance(field.type, NestedBuffer):
                 return _PREFIXED_NESTED
-            if field.is_tag and (reason := _tag_obstacle(record.fields[field.id + 1], item)):
+            if field.is_tag and (reason := _tag_obstacle(record.union_of(field), item)):
                 return reason
             if field.tag and _meets_wrong_tag(record, field, fields):
                 return _WRONG_TAG

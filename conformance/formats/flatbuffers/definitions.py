@@ -152,6 +152,10 @@ class Record:
     def key(self) -> Field | None:
         return next((member for member in self.fields if member.key), None)
 
+    def union_of(self, tag: Field) -> Field:
+        """The field that holds the members for a field of tags."""
+        return self.fields[tag.id + 1]
+
 
 @dataclass(eq=False)
 class Struct(Record):
@@ -195,6 +199,15 @@ def kind_of(type_: Type) -> str:
 def element_of(type_: Type) -> Type:
     """What a vector or an array holds; any other type itself."""
     return type_.element if isinstance(type_, Vector | Array) else type_
+
+
+def records_in(field: Field) -> dict[int, Record]:
+    """The tables and structs that a field can hold: a union's by their tags, any other under 0."""
+    element = element_of(field.type)
+    if isinstance(element, NestedBuffer):
+        return {0: element.root}
+    members = element.members if isinstance(element, Union) else {0: element}
+    return {tag: member for tag, member in members.items() if isinstance(member, Record)}
 
 
 def inline_fields(record: Record) -> Iterator[tuple[Record, Field]]:

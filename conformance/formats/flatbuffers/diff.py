@@ -6,8 +6,8 @@ from typing import TypeVar
 
 from conformance.formats.flatbuffers.annotate import PADDING, UNREACHED, annotate
 from conformance.formats.flatbuffers.compare import Comparison
+from conformance.formats.flatbuffers.parts import Part, Reading
 from conformance.formats.flatbuffers.quirks import layout_quirks, quirk
-from conformance.formats.flatbuffers.reader import Part, Reading
 from conformance.model.verdicts import Difference, Verdict
 
 _Entry = TypeVar("_Entry")

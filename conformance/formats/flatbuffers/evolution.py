@@ -1,6 +1,5 @@
 """FlatBuffers of one schema version, read by another."""
 
-from array import array
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -13,14 +12,14 @@ from conformance.formats.flatbuffers.definitions import (
     Struct,
     Table,
     Type,
-    Vector,
     element_of,
+    records_in,
 )
 from conformance.formats.flatbuffers.encoder import encode
 from conformance.formats.flatbuffers.misreading import Misreading
-from conformance.formats.flatbuffers.pairing import Pairing, enumeration, records_in
+from conformance.formats.flatbuffers.pairing import Pairing, enumeration
 from conformance.formats.flatbuffers.reader import read
-from conformance.formats.flatbuffers.values import Fields, Nested, Value
+from conformance.formats.flatbuffers.values import Fields, Nested, Value, with_item
 from conformance.model.cases import ROUNDTRIP, Case, Request, Skip
 from conformance.model.errors import MalformedError
 from conformance.model.evolution import Pair, pair_up, unnamed_values
@@ -71,15 +70,7 @@ class FlatBuffersCrossing:
     def _holding(self, record: Record, field: Field, tag: int, item: Any) -> Fields:
         """The simplest value of a table or struct that has this item in the field."""
         fields = self._least(record) if isinstance(record, Table) else _zero(record)
-        if field.tag:
-            fields[field.tag] = array("B", [tag]) if isinstance(field.type, Vector) else tag
-        if isinstance(field.type, Array):
-            item = [item] * field.type.length
-        elif isinstance(field.type, Vector):
-            element = field.type.element
-            item = array(element.code, [item]) if isinstance(element, Scalar) else [item]
-        fields[field.name] = item
-        return {member.name: fields[member.name] for member in record.fields if member.name in fields}
+        return with_item(record, fields, field, tag, item)
 
     def read(self, case: Case) -> tuple[Sequence[Difference], bytes]:
         misreading = self._misreading(case)

@@ -18,14 +18,15 @@ from conformance.formats.flatbuffers.definitions import (
     Vector,
     element_of,
     kind_of,
+    records_in,
 )
-from conformance.formats.flatbuffers.pairing import Pairing, records_in
+from conformance.formats.flatbuffers.pairing import Pairing
+from conformance.formats.flatbuffers.parts import Reading
 from conformance.formats.flatbuffers.printer import brief
-from conformance.formats.flatbuffers.reader import Reading
 from conformance.formats.flatbuffers.scalars import same_float
-from conformance.formats.flatbuffers.values import Fields, children, join, member_type, text_bytes
+from conformance.formats.flatbuffers.values import Fields, children, member_type, text_bytes
 from conformance.model.errors import MalformedError
-from conformance.model.verdicts import Difference, Verdict
+from conformance.model.verdicts import Difference, Verdict, below
 
 _STEP = re.compile(r"(\w+)(?:\[(\d+)\])?")
 _SHOWN_ELEMENTS = 8
@@ -88,10 +89,10 @@ class Misreading:
             field = stored.get(other.id)
             if cause == "required" and other.required and not field:
                 why = f"the reader requires {other.name}, and does not find it"
-                where = join(path, other.name), f"{read.name}.{other.name}"
+                where = below(path, other.name), f"{read.name}.{other.name}"
                 yield Difference(Verdict.REJECTED, "missing-required", *where, why)
             elif cause == "out-of-bounds" and field and other.type.size > field.type.size:
-                where = join(path, field.name), _kind(written, field, other)
+                where = below(path, field.name), _kind(written, field, other)
                 yield Difference(Verdict.REJECTED, "refused", *where, detail)
 
     def _follow(self, reader_path: str) -> tuple[_Place | None, str, str]:
@@ -102,7 +103,7 @@ class Misreading:
             other, index = read.by_name[name], int(digits) if digits else None
             if other.id >= len(written.fields) or (field := written.fields[other.id]).name not in fields:
                 return None, path, kind
-            path, kind = join(path, field.name) + (digits and f"[{digits}]"), _kind(written, field, other)
+            path, kind = below(path, field.name) + (digits and f"[{digits}]"), _kind(written, field, other)
             inner = [(record, item) for record, item, at in children(field, fields) if at == index]
             theirs = records_in(other).get(_tag(field, fields, index)) if inner else None
             if theirs is None or type(theirs) is not type(inner[0][0]):
@@ -115,7 +116,7 @@ class Misreading:
         match = self._pairing[written, read]
         for name, (cause, detail) in match.lost.items():
             if name in fields:
-                self._loss(cause, join(path, name), f"{written.name}.{name}", detail)
+                self._loss(cause, below(path, name), f"{written.name}.{name}", detail)
         for other in match.beyond:
             detail = f"the reader finds {other.name} past the end of what was written"
             self._loss("struct-grown", path, f"{read.name}.{other.name}", detail)
@@ -129,7 +130,7 @@ class Misreading:
     ) -> None:
         fields, changes = place.fields, enums.get(field.name, {})
         for index, meant, taken in _items(field, fields, other, seen):
-            path = join(place.path, field.name) + ("" if index is None else f"[{index}]")
+            path = below(place.path, field.name) + ("" if index is None else f"[{index}]")
             if changes and isinstance(meant.value, int) and meant.value in changes:
                 self.differences.append(changes[meant.value]._replace(path=path))
                 continue
@@ -192,7 +193,7 @@ def _tag(field: Field, fields: Fields, index: int | None) -> int:
 
 def _is_foreign_member(read: Record, other: Field, tag: object, renumbered: Container[int]) -> bool:
     """Whether the reader lacks a union's member, which is harmless, or its tag has the blame already."""
-    union = element_of((read.fields[other.id + 1] if other.is_tag else other).type)
+    union = element_of((read.union_of(other) if other.is_tag else other).type)
     if not (isinstance(union, Union) and isinstance(tag, int) and tag):
         return False
     return tag not in union.members or tag in renumbered

@@ -4,11 +4,9 @@ from typing import NamedTuple
 
 from conformance.formats.flatbuffers.definitions import (
     Field,
-    NestedBuffer,
     Record,
     Scalar,
     Struct,
-    Union,
     element_of,
 )
 from conformance.model.evolution import Enumeration, enum_changes
@@ -80,12 +78,3 @@ def enumeration(field: Field) -> Enumeration | None:
     if isinstance(scalar, Scalar) and scalar.enum:
         return Enumeration(scalar.enum.name, scalar.enum.values)
     return None
-
-
-def records_in(field: Field) -> dict[int, Record]:
-    """The tables and structs that a field can hold: a union's by their tags, any other under 0."""
-    element = element_of(field.type)
-    if isinstance(element, NestedBuffer):
-        return {0: element.root}
-    members = element.members if isinstance(element, Union) else {0: element}
-    return {tag: member for tag, member in members.items() if isinstance(member, Record)}

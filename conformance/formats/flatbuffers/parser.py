@@ -6,6 +6,7 @@ from array import array
 from dataclasses import replace
 from typing import Any
 
+from conformance.files import unique_keys
 from conformance.formats.flatbuffers.definitions import (
     SCALARS,
     Array,
@@ -21,8 +22,9 @@ from conformance.formats.flatbuffers.definitions import (
 )
 from conformance.formats.flatbuffers.reader import MAX_DEPTH, read
 from conformance.formats.flatbuffers.scalars import parse_scalar
-from conformance.formats.flatbuffers.values import Fields, Nested, join, member_type, text_bytes
+from conformance.formats.flatbuffers.values import Fields, Nested, member_type, text_bytes
 from conformance.model.errors import ConformanceError, MalformedError, suggestion
+from conformance.model.verdicts import below
 
 STRING_OR_COMMENT = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'|//.*|/\*[\s\S]*?(?:\*/|\Z)"""
 _BEYOND_JSON = re.compile(
@@ -38,7 +40,9 @@ class _Number(str):
 def parse_json(table: Table, text: str) -> Fields:
     """Raises ConformanceError."""
     try:
-        tree = json.loads(_BEYOND_JSON.sub(_as_json, text), parse_float=_Number, object_pairs_hook=_unique)
+        tree = json.loads(
+            _BEYOND_JSON.sub(_as_json, text), parse_float=_Number, object_pairs_hook=unique_keys
+        )
     except json.JSONDecodeError as error:
         raise ConformanceError(f"not valid JSON: {error.msg} (line {error.lineno})") from None
     except RecursionError:
@@ -75,15 +79,6 @@ def _joined(text: str) -> str:
     return text_bytes(text).decode("utf-8", "surrogateescape")
 
 
-def _unique(pairs: list[tuple[str, Any]]) -> Fields:
-    fields: Fields = {}
-    for name, value in pairs:
-        if name in fields:
-            raise ValueError(f"the key {name!r} appears twice")
-        fields[name] = value
-    return fields
-
-
 def _fault(path: str, problem: str) -> ConformanceError:
     return ConformanceError(f"{path}: {problem}" if path else problem)
 
@@ -99,11 +94,11 @@ def _record(record: Record, tree: Any, path: str, depth: int) -> Fields:
         if not (field := record.by_name.get(name)):
             raise _fault(path, f"{record.name} has no field {name!r}{suggestion(name, record.by_name)}")
         if field.tag and field.tag not in given:
-            raise _fault(join(path, name), f"a union needs its {field.tag}")
+            raise _fault(below(path, name), f"a union needs its {field.tag}")
         for needed in filter(None, (field.tag, name)):
             if needed not in fields:
                 fields[needed] = _field(
-                    record.by_name[needed], given[needed], fields, join(path, needed), depth
+                    record.by_name[needed], given[needed], fields, below(path, needed), depth
                 )
     for field in record.live_fields:
         if field.name in fields:

@@ -17,8 +17,9 @@ from conformance.formats.flatbuffers.definitions import Definitions, Table
 from conformance.formats.flatbuffers.diff import diff, losses
 from conformance.formats.flatbuffers.encoder import encode
 from conformance.formats.flatbuffers.layout import FAITHFUL
+from conformance.formats.flatbuffers.parts import Reading
 from conformance.formats.flatbuffers.quirks import quirk
-from conformance.formats.flatbuffers.reader import MAX_DEPTH, LimitError, Reading, read, read_output
+from conformance.formats.flatbuffers.reader import MAX_DEPTH, LimitError, read, read_output
 from conformance.formats.flatbuffers.scramble import LAYOUTS, from_newer_schema, scrambled
 from conformance.formats.flatbuffers.shrink import simpler
 from conformance.formats.flatbuffers.sweep import Sweep

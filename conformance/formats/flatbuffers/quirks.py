@@ -5,10 +5,9 @@ from functools import lru_cache
 from itertools import pairwise
 
 from conformance.formats.flatbuffers.definitions import OFFSET_SIZE, NestedBuffer, String
-from conformance.formats.flatbuffers.reader import Part, Reading
+from conformance.formats.flatbuffers.parts import Part, Reading
 from conformance.formats.flatbuffers.shapes import Shape
-from conformance.formats.flatbuffers.values import join
-from conformance.model.verdicts import Difference, Verdict
+from conformance.model.verdicts import Difference, Verdict, below
 
 Pair = tuple[str, Part, Part]
 
@@ -37,7 +36,7 @@ def _table_quirks(tables: list[Pair]) -> Iterator[Difference]:
             for cause, name, detail in _shape_quirks(first.shape, second.shape):
                 if (cause, first.type) not in seen:
                     seen.add((cause, first.type))
-                    yield quirk(cause, join(path, name) if name else path, "table", detail)
+                    yield quirk(cause, below(path, name) if name else path, "table", detail)
 
 
 @lru_cache(maxsize=16384)

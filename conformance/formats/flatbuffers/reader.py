@@ -2,8 +2,7 @@
 
 import struct
 from array import array
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 from conformance.formats.flatbuffers.definitions import (
     OFFSET_SIZE,
@@ -19,6 +18,7 @@ from conformance.formats.flatbuffers.definitions import (
     Vector,
 )
 from conformance.formats.flatbuffers.keys import is_sorted
+from conformance.formats.flatbuffers.parts import Part, Reading
 from conformance.formats.flatbuffers.shapes import Shape, shape_of
 from conformance.formats.flatbuffers.structs import unpack_struct
 from conformance.formats.flatbuffers.values import Fields, Nested, Value
@@ -43,33 +43,6 @@ _i32 = struct.Struct("<i").unpack_from
 
 class LimitError(MalformedError):
     """The buffer is past a limit of ours. The C++ verifier may well accept it."""
-
-
-class Part(NamedTuple):
-    """A table, a string, a vector, a nested buffer or a union's struct."""
-
-    start: int
-    end: int
-    type: Type
-    shape: Shape | None = None
-    vtable: int = 0
-
-
-@dataclass(slots=True)
-class Reading:
-    table: Table
-    data: bytes
-    value: Value
-    parts: dict[str, Part]
-    """By path. A nested buffer has its root table under its path, and itself under that and `[]`."""
-    misaligned: dict[str, str]
-    """The kind of each vector or nested buffer whose content is not aligned as the schema asks, by path."""
-    unsorted: dict[str, str]
-    """Likewise for keyed vectors that are out of order."""
-    trailing: bytes
-    """What follows the buffer, such as an archive after a model. Zeros alone are padding."""
-    prefix_is_short: bool
-    """Whether objects lie past the end that the size prefix gives, which the C++ verifier lets pass."""
 
 
 def read(table: Table, data: bytes, size_prefixed: bool | None = None) -> Reading:

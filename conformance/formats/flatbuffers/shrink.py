@@ -33,7 +33,7 @@ def simpler(record: Record, fields: Fields) -> Iterator[Fields]:
 
 def is_optional(table: Table, field: Field, fields: Fields) -> bool:
     """A tag goes with its union, unless it stands alone."""
-    return not field.required and not (field.is_tag and table.fields[field.id + 1].name in fields)
+    return not field.required and not (field.is_tag and table.union_of(field).name in fields)
 
 
 def _dropped(fields: Fields, members: list[Field]) -> Fields:

@@ -22,11 +22,12 @@ from conformance.formats.flatbuffers.definitions import (
     Vector,
     element_of,
     inline_fields,
+    records_in,
 )
 from conformance.formats.flatbuffers.edges import STRINGS, VECTOR_LENGTHS, scalar_edges
 from conformance.formats.flatbuffers.generator import Generator
 from conformance.formats.flatbuffers.reach import tables_in
-from conformance.formats.flatbuffers.values import Fields, Nested
+from conformance.formats.flatbuffers.values import Fields, Nested, with_item
 from conformance.model.format import Choices
 
 _DEEPEST = 24
@@ -81,16 +82,10 @@ class Sweep:
         if not chain:
             return None
         fields = self._generator.fields(chain[-1][1], choices, 0)
-        for owner, (field, child) in reversed(
-            list(zip([table, *(t for _, t in chain)], chain, strict=False))
-        ):
-            union, many = element_of(field.type), isinstance(field.type, Vector)
-            parent = self._generator.fields(owner, choices, 0)
-            if isinstance(union, Union):
-                tag = next(tag for tag, member in union.members.items() if member is child)
-                parent[field.tag] = array("B", [tag]) if many else tag
-            parent[field.name] = [fields] if many else fields
-            fields = {member.name: parent[member.name] for member in owner.fields if member.name in parent}
+        owners = [table, *(child for _, child in chain[:-1])]
+        for owner, (field, child) in zip(reversed(owners), reversed(chain), strict=True):
+            tag = next(tag for tag, record in records_in(field).items() if record is child)
+            fields = with_item(owner, self._generator.fields(owner, choices, 0), field, tag, fields)
         return fields
 
     def _chain(self, table: Table, depth: int) -> list[tuple[Field, Table]]:

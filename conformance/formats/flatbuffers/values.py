@@ -25,6 +25,7 @@ from conformance.formats.flatbuffers.definitions import (
     element_of,
 )
 from conformance.formats.flatbuffers.scalars import same_float
+from conformance.model.verdicts import below
 
 Fields = dict[str, Any]
 
@@ -86,16 +87,25 @@ def is_default(field: Field, value: Any) -> bool:
     return same_float(value, field.default) if isinstance(value, float) else bool(value == field.default)
 
 
-def join(path: str, name: str) -> str:
-    return f"{path}.{name}" if path else name
-
-
 def member_type(field: Field, fields: Fields, index: int | None = None) -> Type | None:
     """The type of a field's value, or of one element. For a union, its member's: None if it has none."""
     type_ = field.type if index is None else element_of(field.type)
     if not isinstance(type_, Union):
         return type_
     return type_.members.get(fields.get(field.tag, 0) if index is None else fields[field.tag][index])
+
+
+def with_item(record: Record, fields: Fields, field: Field, tag: int, item: Any) -> Fields:
+    """The fields, in id order, with this one holding the item and nothing else. `tag` counts for a union."""
+    if isinstance(field.type, Array):
+        item = [item] * field.type.length
+    elif isinstance(field.type, Vector):
+        element = field.type.element
+        item = array(element.code, [item]) if isinstance(element, Scalar) else [item]
+    fields = fields | {field.name: item}
+    if field.tag:
+        fields[field.tag] = array("B", [tag]) if isinstance(field.type, Vector) else tag
+    return {member.name: fields[member.name] for member in record.fields if member.name in fields}
 
 
 def children(field: Field, fields: Fields) -> Iterator[tuple[Record, Fields, int | None]]:
@@ -119,4 +129,4 @@ def walk(record: Record, fields: Fields, path: str = "", depth: int = 1) -> Iter
         if isinstance(value, dict | list | Nested):
             for child, item, index in children(record.by_name[name], fields):
                 step = name if index is None else f"{name}[{index}]"
-                yield from walk(child, item, join(path, step), depth + 1)
+                yield from walk(child, item, below(path, step), depth + 1)

@@ -3,12 +3,11 @@
 from collections import Counter, deque
 from collections.abc import Iterator
 
-from conformance.formats.protobuf.reading import entry_key
+from conformance.formats.protobuf.locating import field_of, record_path
 from conformance.formats.protobuf.scalars import spell
-from conformance.formats.protobuf.shapes import Field, Shape, below
+from conformance.formats.protobuf.shapes import Field, Shape
 from conformance.formats.protobuf.wire import (
     GROUP,
-    LENGTH,
     MAX_DEPTH,
     VARINT,
     WIRE_NAMES,
@@ -52,27 +51,6 @@ def annotate(shape: Shape, data: bytes, path: str = "", at: int = 0, depth: int 
         if depth > MAX_DEPTH or error.path or error.cause == "too-deep":
             raise
         raise MalformedError(error.problem, error.cause, place) from None
-
-
-def field_of(shape: Shape, each: Record) -> Field | None:
-    """The field whose number and wire type a record has."""
-    field = shape.fields.get(each[0])
-    return field if field and (each[1] == field.wire or (each[1] == LENGTH and field.packable)) else None
-
-
-def record_path(path: str, shape: Shape, each: Record, index: int) -> str:
-    field = field_of(shape, each)
-    if field is None:
-        return below(path, f"#{each[0]}")
-    if shape.entry and field.nested:
-        return path
-    path = below(path, field.name)
-    if field.map:
-        try:
-            return f"{path}[{spell(field.shape.fields[1].kind, entry_key(field, each[2]))}]"
-        except MalformedError:
-            return path
-    return f"{path}[{index}]" if field.repeated and each[1] == field.wire else path
 
 
 def _meaning(shape: Shape, field: Field | None, each: Record) -> str:

@@ -1,13 +1,14 @@
 """Names what is left in a smallest case, and takes the like of it out of other cases."""
 
-from conformance.formats.protobuf.annotate import field_of
 from conformance.formats.protobuf.diff import diff
 from conformance.formats.protobuf.editing import Site, rewrite, top
 from conformance.formats.protobuf.generation import Generator
+from conformance.formats.protobuf.locating import field_of
 from conformance.formats.protobuf.reading import UNKNOWN, read_level, unknown_kind
-from conformance.formats.protobuf.shapes import Shape, below
+from conformance.formats.protobuf.shapes import Shape
 from conformance.formats.protobuf.values import Value
 from conformance.formats.protobuf.wire import WIRE_NAMES, Record, join, split
+from conformance.model.verdicts import below
 
 VALUE = "value"
 EXTENSION = "extension"

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from conformance.formats.protobuf.annotate import record_path
 from conformance.formats.protobuf.canonical_rules import Rules
 from conformance.formats.protobuf.dialect import PROTOC
+from conformance.formats.protobuf.locating import record_path
 from conformance.formats.protobuf.map_finder import MapFinder
 from conformance.formats.protobuf.reading import UNKNOWN, entry_key, read_field, read_level
-from conformance.formats.protobuf.shapes import Field, Reach, Shape, below
+from conformance.formats.protobuf.shapes import Field, Reach, Shape
 from conformance.formats.protobuf.values import read_message
 from conformance.formats.protobuf.wire import LENGTH, Record
 from conformance.formats.protobuf.writing import Writer
-from conformance.model.verdicts import Difference, Verdict
+from conformance.model.verdicts import Difference, Verdict, below
 
 _DETAILS = {
     "field-order": "it is written after a field that it must precede",
@@ -134,7 +134,7 @@ class Form:
             quirks.add("map")
         elif field.map:
             keys = [entry_key(field, each[2]) for each in records]
-            if keys != sorted(keys, key=self.rules.layout.key_order(field.shape.fields[1].kind)):
+            if keys != sorted(keys, key=self.rules.layout.key_order(field.map_key.kind)):
                 quirks.add("map-order")
         return sorted(quirks)
 

@@ -9,7 +9,7 @@ from typing import Any
 from conformance.formats.protobuf.order import order_quirks
 from conformance.formats.protobuf.reading import UNKNOWN, Level, read_field, read_level, unknown_kind
 from conformance.formats.protobuf.scalars import NEGATIVE_ZERO, SCALARS, spell
-from conformance.formats.protobuf.shapes import Field, Shape, below
+from conformance.formats.protobuf.shapes import Field, Shape
 from conformance.formats.protobuf.wire import (
     GROUP,
     LENGTH,
@@ -24,7 +24,7 @@ from conformance.formats.protobuf.wire import (
     too_deep,
 )
 from conformance.model.errors import MalformedError
-from conformance.model.verdicts import Difference, Verdict
+from conformance.model.verdicts import Difference, Verdict, below
 
 Differences = Iterator[Difference]
 
@@ -214,7 +214,7 @@ def _entries(
     for key in first | second:
         if first.get(key) == second.get(key):
             continue
-        place = f"{path}[{spell(field.shape.fields[1].kind, key)}]"
+        place = f"{path}[{spell(field.map_key.kind, key)}]"
         if key not in second:
             yield _loss("field-dropped", place, "map", "the entry is gone")
         elif key not in first:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from conformance.formats.protobuf.annotate import field_of, record_path
+from conformance.formats.protobuf.locating import field_of, record_path
 from conformance.formats.protobuf.shapes import Field, Shape
 from conformance.formats.protobuf.wire import GROUP, MAX_DEPTH, Record, join, record, split_loosely
 

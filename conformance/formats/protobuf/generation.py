@@ -35,7 +35,7 @@ def singular(field: Field, body: bytes) -> bytes:
 
 
 def entries(field: Field, values: dict[bytes, bytes]) -> bytes:
-    key, value = field.shape.fields[1], field.shape.fields[2]
+    key, value = field.map_key, field.map_value
     keys = sorted(values, key=PROTOC.key_order(key.kind))
     return b"".join([field.write(key.write(each) + value.write(values[each])) for each in keys])
 
@@ -135,7 +135,7 @@ class Generator:
     def _field(self, field: Field) -> _Source:
         """Of all the field's records."""
         if field.map:
-            keys, values = (self._bodies(field.shape.fields[number]) for number in (1, 2))
+            keys, values = self._bodies(field.map_key), self._bodies(field.map_value)
 
             def some_entries(choices: Choices, depth: int) -> bytes:
                 count = _count(choices, 3)

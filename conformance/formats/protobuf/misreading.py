@@ -8,9 +8,9 @@ from google.protobuf.message import DecodeError
 from conformance.formats.protobuf.pairing import Match, Pairing, default_body
 from conformance.formats.protobuf.reading import entry_key, read_field, read_level
 from conformance.formats.protobuf.scalars import NEGATIVE_ZERO, SCALARS, spell
-from conformance.formats.protobuf.shapes import Field, Shape, below
+from conformance.formats.protobuf.shapes import Field, Shape
 from conformance.formats.protobuf.wire import LENGTH, Record, elements, join
-from conformance.model.verdicts import Difference, Verdict
+from conformance.model.verdicts import Difference, Verdict, below
 
 
 class Misreading:
@@ -116,7 +116,7 @@ class Misreading:
                 )
             known = len(self.differences)
             for index, (meant, taken) in enumerate(zip(before, after, strict=True)):
-                label = spell(field.shape.fields[1].kind, entry_key(field, meant)) if field.map else index
+                label = spell(field.map_key.kind, entry_key(field, meant)) if field.map else index
                 self._value(match, field, other, meant, taken, f"{path}[{label}]" if field.repeated else path)
             if other.map and len(self.differences) > known:
                 self._blamed.add(field)  # Its entries may no longer pair up when they return.
@@ -134,7 +134,7 @@ class Misreading:
             )
         if field.packed and not other.repeated:
             return "wire-type-changed", "the reader looks for one number, not for a packed run"
-        if field.map and other.map and other.shape.fields[2].closed_numbers:
+        if field.map and other.map and other.map_value.closed_numbers:
             return "enum-value-lost", "an entry whose value is not in the reader's closed enum is not read"
         if other.closed_numbers and (lost := set(map(SCALARS["enum"].read, before)) - other.closed_numbers):
             return "enum-value-lost", f"{min(lost)} is not in the reader's closed enum, so it is not read"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import partial
 
 from conformance.formats.protobuf import blame, shrinking, strangers
 from conformance.formats.protobuf.annotate import validate
@@ -15,7 +16,7 @@ from conformance.formats.protobuf.values import read_foreign_value, read_value
 from conformance.formats.protobuf.writing import Writer
 from conformance.model.cases import INPUT, Answer, Case, Check, Request, Skip
 from conformance.model.errors import ConformanceError, MalformedError
-from conformance.model.format import Choices
+from conformance.model.format import Choices, pick
 from conformance.model.verdicts import Difference, Verdict
 
 UNKNOWN_FIELDS = Check("unknown-fields", every=8, referenced=True)
@@ -59,20 +60,18 @@ class ProtobufProbes:
         self._writer = writer
 
     def derive(self, check: Check, source: Case, index: int, choices: Choices) -> Case | Skip | None:
-        def pick(count: int) -> int:
-            return int(choices.random() * count)
-
+        draw = partial(pick, choices)
         shape, argument = self._shapes[source.type], b""
         if check is UNKNOWN_FIELDS:
-            data = strangers.with_unknown_fields(shape, source.data, index, pick)
+            data = strangers.with_unknown_fields(shape, source.data, index, draw)
         elif check is UNKNOWN_ENUMS:
-            data = strangers.with_unknown_enum(self._generator, shape, index, pick)
+            data = strangers.with_unknown_enum(self._generator, shape, index, draw)
         elif check is WRONG_WIRE_TYPE:
-            data = strangers.with_wrong_wire_type(self._generator, shape, index, pick)
+            data = strangers.with_wrong_wire_type(self._generator, shape, index, draw)
         elif check is SCRAMBLED:
             data = Scrambler(self._generator, choices).scramble(shape, source.data, index)
         elif check is MALFORMED:
-            return Case(check, source.type, source.name, damaged(shape, source.data, index, pick), None, None)
+            return Case(check, source.type, source.name, damaged(shape, source.data, index, draw), None, None)
         elif check is MERGE:
             # A value merged into itself meets every field and map key a second time.
             data = source.data if index % 4 == 1 else self._generator.message(shape, choices)

@@ -8,10 +8,10 @@ from pathlib import Path
 from conformance.model.errors import ConformanceError
 from conformance.model.format import Compiler
 
-Outcome = subprocess.CompletedProcess[bytes]
+Finished = subprocess.CompletedProcess[bytes]
 
 
-def run_protoc(protoc: Compiler, arguments: Sequence[str | Path], text: bytes = b"") -> Outcome:
+def run_protoc(protoc: Compiler, arguments: Sequence[str | Path], text: bytes = b"") -> Finished:
     try:
         # From a file: `subprocess` would feed a pipe four kilobytes at a time.
         with tempfile.TemporaryFile() as source:
@@ -22,7 +22,7 @@ def run_protoc(protoc: Compiler, arguments: Sequence[str | Path], text: bytes = 
         raise ConformanceError(f"{protoc.path}: cannot run protoc: {error.strerror}") from None
 
 
-def complaint(outcome: Outcome) -> str:
+def complaint(finished: Finished) -> str:
     """The first few errors, without the warnings."""
-    lines = [line for line in outcome.stderr.decode(errors="replace").splitlines() if "warning:" not in line]
-    return "\n".join(lines[:5]) or f"it ended with status {outcome.returncode} and no message"
+    lines = [line for line in finished.stderr.decode(errors="replace").splitlines() if "warning:" not in line]
+    return "\n".join(lines[:5]) or f"it ended with status {finished.returncode} and no message"

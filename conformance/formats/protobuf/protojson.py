@@ -3,7 +3,6 @@
 import json
 import math
 import re
-from collections import Counter
 from collections.abc import Callable
 from decimal import Decimal
 from functools import lru_cache, partial
@@ -12,6 +11,7 @@ from typing import Any
 from google.protobuf import json_format
 from google.protobuf.message import DecodeError
 
+from conformance.files import unique_keys
 from conformance.formats.protobuf.export import WELL_KNOWN_FILES
 from conformance.formats.protobuf.shapes import Shape
 from conformance.formats.protobuf.wire import MAX_DEPTH, too_deep
@@ -34,7 +34,7 @@ def write_json(shape: Shape, message: Any) -> str:
 
 def read_json(shape: Shape, text: str | bytes, read_real: Callable[[str], float] = float) -> Any:
     try:
-        tree = json.loads(text, parse_float=read_real, parse_int=_integer, object_pairs_hook=_object)
+        tree = json.loads(text, parse_float=read_real, parse_int=_integer, object_pairs_hook=unique_keys)
         _refuse_overlooked(shape.descriptor, tree, shape.name)
         return json_format.ParseDict(
             tree,
@@ -55,13 +55,6 @@ def read_json(shape: Shape, text: str | bytes, read_real: Callable[[str], float]
 def _integer(digits: str) -> float:
     """Python's own reading of `-0` has no sign."""
     return -0.0 if digits == "-0" else int(digits)
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    members = dict(pairs)
-    if len(members) < len(pairs):
-        raise ValueError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} appears twice")
-    return members
 
 
 def _refuse_overlooked(message: Any, node: Any, name: str) -> None:

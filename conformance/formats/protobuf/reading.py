@@ -111,7 +111,7 @@ def read_field(field: Field, records: list[Record], quirks: set[str]) -> Any:
 
 
 def entry_key(field: Field, entry: bytes) -> bytes:
-    key = field.shape.fields[1]
+    key = field.map_key
     found = key.zero
     for number, wire, body, _ in split(entry):
         if number == 1 and wire == key.wire:
@@ -156,9 +156,9 @@ def _note_packing(field: Field, records: list[Record], quirks: set[str]) -> None
 
 def _is_unknown_enum(field: Field, each: Record) -> bool:
     """A closed enum's unknown number is an unknown field. In a map, the whole entry is."""
-    if field.map and field.shape.fields[2].closed_numbers:
+    if field.map and field.map_value.closed_numbers:
         values = [part for part in split(each[2]) if part[:2] == (2, VARINT)]
-        return bool(values) and _is_unknown_enum(field.shape.fields[2], values[-1])
+        return bool(values) and _is_unknown_enum(field.map_value, values[-1])
     numbers = field.closed_numbers
     return numbers is not None and each[1] == VARINT and SCALARS["enum"].read(each[2]) not in numbers
 

@@ -29,7 +29,7 @@ from conformance.formats.protobuf.batch_schema import (
     wrapper,
 )
 from conformance.formats.protobuf.diff import diff
-from conformance.formats.protobuf.protoc import Outcome, complaint, run_protoc
+from conformance.formats.protobuf.protoc import Finished, complaint, run_protoc
 from conformance.formats.protobuf.shapes import Reach, Shape
 from conformance.formats.protobuf.values import Value
 from conformance.formats.protobuf.wire import (
@@ -87,13 +87,13 @@ class Reference:
         while items:
             numbers = number_types([shape for shape, _ in items])
             texts = [f"t{numbers[shape]}{{\n{text}}}\n".encode() for shape, text in items]
-            outcome = self._run(protoc, wrapper(numbers), b"".join(texts))
-            line = re.search(rb"^input:(\d+):\d+: (.*)", outcome.stderr, re.MULTILINE)
-            if outcome.returncode == 0:
-                yield from _unwrap(outcome.stdout, [numbers[shape] for shape, _ in items], protoc)
+            finished = self._run(protoc, wrapper(numbers), b"".join(texts))
+            line = re.search(rb"^input:(\d+):\d+: (.*)", finished.stderr, re.MULTILINE)
+            if finished.returncode == 0:
+                yield from _unwrap(finished.stdout, [numbers[shape] for shape, _ in items], protoc)
                 return
             if not line:
-                yield from [_schema_refused(outcome, protoc)] * len(items)
+                yield from [_schema_refused(finished, protoc)] * len(items)
                 return
             ends = list(accumulate(text.count(b"\n") for text in texts))
             spoiler = min(bisect_right(ends, int(line[1]) - 1), len(items) - 1)
@@ -139,9 +139,9 @@ class Reference:
         numbers = number_types([shape for shape, _ in items])
         heads = {shape: tag(number, LENGTH) for shape, number in numbers.items()}
         batch = _REVERSED + b"".join([heads[shape] + varint(len(data)) + data for shape, data in items])
-        outcome = self._run(protoc, wrapper(numbers, batch))
-        if outcome.returncode == 0:
-            rewritten = option_in(outcome.stdout)
+        finished = self._run(protoc, wrapper(numbers, batch))
+        if finished.returncode == 0:
+            rewritten = option_in(finished.stdout)
             if rewritten.startswith(_REVERSED):
                 yield from [Skip(f"protoc {protoc.version} cannot rewrite binary input")] * len(items)
             else:
@@ -149,16 +149,16 @@ class Reference:
                     rewritten.removeprefix(_ORDERED), [numbers[shape] for shape, _ in items], protoc
                 )
         elif self._run(protoc, wrapper(numbers, _REVERSED)).returncode:
-            yield from [_schema_refused(outcome, protoc)] * len(items)
+            yield from [_schema_refused(finished, protoc)] * len(items)
         elif len(items) > 1:
             yield from self._rewrite(items[: len(items) // 2], protoc)
             yield from self._rewrite(items[len(items) // 2 :], protoc)
         elif _depth(*items[0]) > _MAX_OPTION_DEPTH:
             yield Skip(f"protoc cannot rewrite binary input that is nested over {_MAX_OPTION_DEPTH} deep")
         else:
-            yield Refusal(complaint(outcome))
+            yield Refusal(complaint(finished))
 
-    def _run(self, protoc: Compiler, batch: FileDescriptorProto, text: bytes | None = None) -> Outcome:
+    def _run(self, protoc: Compiler, batch: FileDescriptorProto, text: bytes | None = None) -> Finished:
         """Encodes the text; without any, answers with the wrapper as protoc writes it."""
         with tempfile.TemporaryDirectory() as scratch:
             schema, output = Path(scratch, "schema.binpb"), Path(scratch, "output.binpb")
@@ -166,9 +166,9 @@ class Reference:
             source = f"--descriptor_set_in={schema}"
             if text is not None:
                 return run_protoc(protoc, [source, f"--encode={BATCH}", "--deterministic_output"], text)
-            outcome = run_protoc(protoc, [source, f"-o{output}", BATCH_FILE])
-            outcome.stdout = output.read_bytes() if output.exists() else b""
-            return outcome
+            finished = run_protoc(protoc, [source, f"-o{output}", BATCH_FILE])
+            finished.stdout = output.read_bytes() if output.exists() else b""
+            return finished
 
 
 def _predates_editions(protoc: Compiler) -> bool:
@@ -193,10 +193,10 @@ def _unwrap(batch: bytes, numbers: list[int], protoc: Compiler) -> list[bytes]:
     return [each[2] for _, each in sorted(zip(places, records, strict=True))]
 
 
-def _schema_refused(outcome: Outcome, protoc: Compiler) -> Skip:
-    if outcome.returncode != 1 or b".proto" not in outcome.stderr:
-        raise ConformanceError(f"{protoc.path}: protoc died: {complaint(outcome)}")
-    return Skip(f"protoc {protoc.version} refuses the schema: {complaint(outcome).splitlines()[0]}")
+def _schema_refused(finished: Finished, protoc: Compiler) -> Skip:
+    if finished.returncode != 1 or b".proto" not in finished.stderr:
+        raise ConformanceError(f"{protoc.path}: protoc died: {complaint(finished)}")
+    return Skip(f"protoc {protoc.version} refuses the schema: {complaint(finished).splitlines()[0]}")
 
 
 def _depth(shape: Shape, data: bytes) -> int:

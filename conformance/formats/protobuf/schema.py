@@ -35,7 +35,9 @@ class ProtobufSchema:
     value_suffixes = (".txtpb", ".json", ".textproto", ".pbtxt")
 
     def __init__(self, descriptors: Descriptors) -> None:
-        self.files, self.shapes, self.types = descriptors
+        self.files = descriptors.files
+        self.shapes = descriptors.shapes
+        self.types = descriptors.named_types
         self._focus: Sequence[str] = self.types
         self._writer = Writer(PROTOC)
         self._dialects: dict[str, tuple[View, Writer]] = {}

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from itertools import groupby
 from math import isnan
 
-from conformance.formats.protobuf.annotate import field_of
 from conformance.formats.protobuf.edges import edges
 from conformance.formats.protobuf.editing import rewrite, top
 from conformance.formats.protobuf.generation import Generator
+from conformance.formats.protobuf.locating import field_of
 from conformance.formats.protobuf.scalars import NEGATIVE_ZERO, SCALARS
 from conformance.formats.protobuf.shapes import Field, Shape
 from conformance.formats.protobuf.wire import (
@@ -130,7 +130,7 @@ class Scrambler:
         def twice(field: Field, each: Record) -> list[Record]:
             if not field.map:
                 return [each]
-            overridden = split(each[2])[0][3] + self._some_record(field.shape.fields[2])[3]
+            overridden = split(each[2])[0][3] + self._some_record(field.map_value)[3]
             return [record(field.number, LENGTH, overridden), each]
 
         return _replace(shape, records, twice)

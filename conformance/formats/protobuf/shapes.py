@@ -51,6 +51,14 @@ class Field:
         """Of a message, a group, or a map's entries."""
         return self._shapes[self.descriptor.message_type.full_name]
 
+    @cached_property
+    def map_key(self) -> "Field":
+        return self.shape.fields[1]
+
+    @cached_property
+    def map_value(self) -> "Field":
+        return self.shape.fields[2]
+
     def write_delimited(self, run: bytes) -> bytes:
         return self._length_tag + varint(len(run)) + run
 
@@ -96,9 +104,7 @@ class Shape:
 
     @cached_property
     def has_closed_enums(self) -> bool:
-        return any(
-            (field.shape.fields[2] if field.map else field).closed_numbers for field in self.fields.values()
-        )
+        return any((field.map_value if field.map else field).closed_numbers for field in self.fields.values())
 
     @cached_property
     def proto3(self) -> bool:
@@ -144,7 +150,3 @@ class Reach(dict[Shape, bool]):
             self[shape] = True
             passing += parents.pop(shape, ())
         return self[root]
-
-
-def below(path: str, name: str) -> str:
-    return f"{path}.{name}" if path else name

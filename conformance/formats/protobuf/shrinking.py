@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import TypeVar
 
-from conformance.formats.protobuf.annotate import field_of
 from conformance.formats.protobuf.editing import Site, top
+from conformance.formats.protobuf.locating import field_of
 from conformance.formats.protobuf.scalars import SCALARS
 from conformance.formats.protobuf.shapes import Field, Shape
 from conformance.formats.protobuf.wire import (

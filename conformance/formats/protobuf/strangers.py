@@ -69,15 +69,15 @@ def _free_numbers(shape: Shape) -> list[int]:
 
 def with_unknown_enum(generator: Generator, shape: Shape, turn: int, pick: Pick) -> bytes | None:
     def alone(field: Field) -> bytes:
-        enum = field.shape.fields[2] if field.map else field
+        enum = field.map_value if field.map else field
         numbers = unknown_enum_numbers(enum)
         known, unknown = edges(enum)[0], varint(numbers[pick(len(numbers))])
         if field.map:
-            return entries(field, dict(zip(edges(field.shape.fields[1]), (unknown, known), strict=False)))
+            return entries(field, dict(zip(edges(field.map_key), (unknown, known), strict=False)))
         return repeated(field, [known, unknown, known] if field.repeated else [unknown])
 
     def holds_enum(field: Field) -> bool:
-        enum = field.shape.fields[2] if field.map else field
+        enum = field.map_value if field.map else field
         return enum.kind == "enum" and not field.required and bool(unknown_enum_numbers(enum))
 
     return _only(generator, shape, holds_enum, alone, turn, pick)

@@ -78,9 +78,9 @@ class Sweep:
 
     def _records(self, field: Field, depth: int) -> list[bytes]:
         if field.map:
-            keys, values = edges(field.shape.fields[1]), self._bodies(field.shape.fields[2], depth)
+            keys, values = edges(field.map_key), self._bodies(field.map_value, depth)
             every_key = {key: values[-1] if index else values[0] for index, key in enumerate(keys)}
-            if field.shape.fields[2].nested:
+            if field.map_value.nested:
                 every_key = dict.fromkeys(keys, values[-1])
             singles = [{keys[(1 + index) % len(keys)]: value} for index, value in enumerate(values)]
             return [

@@ -51,7 +51,7 @@ class Writer:
                 yield from map(field.write, elements(field.wire, content))
         elif field.map:
             copied = tidy and not self._affected[field.shape]
-            for key in sorted(content, key=self._layout.key_order(field.shape.fields[1].kind)):
+            for key in sorted(content, key=self._layout.key_order(field.map_key.kind)):
                 yield field.write(content[key] if copied else self._entry(field.shape, content[key], tidy))
         elif field.nested:
             for body in content if field.repeated else [content]:
