@@ -39,6 +39,12 @@ def project(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Callable[..., Pa
 
 
 @pytest.fixture
+def snapshot() -> Callable[[], dict[Path, bytes]]:
+    """Everything in the working folder, to compare before and after."""
+    return lambda: {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+@pytest.fixture
 def cli() -> Command:
     """Runs the command, and checks its exit status and that it shows no traceback."""
 

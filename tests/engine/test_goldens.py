@@ -23,10 +23,6 @@ def value_of(golden):
     return next(path for path in golden.parent.glob(f"{golden.stem}.*") if path != golden)
 
 
-def snapshot():
-    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
-
-
 def problems():
     report = conformance.check(cases=0, runners=["none"])
     assert report.exit_status == bool(report.problems)
@@ -40,7 +36,7 @@ def test_init_covers_every_field_and_makes_a_bare_check_the_gate(golden):
     assert "*.bin binary" in Path("suite/.gitattributes").read_text()
 
 
-def test_a_damaged_or_missing_golden_fails_and_only_golden_mends_it(golden, cli):
+def test_a_damaged_or_missing_golden_fails_and_only_golden_mends_it(golden, cli, snapshot):
     clean = snapshot()
     golden.write_bytes(golden.read_bytes()[:-1] + b"\x7f")
     damaged = snapshot()
@@ -61,7 +57,7 @@ def test_an_orphan_fails_and_is_deleted_only_if_we_wrote_it(golden, cli, project
     assert (golden.exists(), precious.exists()) == (False, True)
 
 
-def test_a_broken_value_stops_golden_before_it_writes(golden, cli):
+def test_a_broken_value_stops_golden_before_it_writes(golden, cli, snapshot):
     Path("suite/Point/smallest.bin").write_bytes(b"stale")
     value_of(golden).write_text("{ nonsense")
     before = snapshot()
@@ -74,7 +70,7 @@ def test_a_misspelt_type_folder_is_an_error_not_a_pass(golden, cli):
     assert "did you mean 'Point'" in cli("check", status=2).stderr
 
 
-def test_init_overwrites_nothing(golden, cli):
+def test_init_overwrites_nothing(golden, cli, snapshot):
     before = snapshot()
     cli("init", "suite", next(Path().glob("point.*")), status=2)
     assert snapshot() == before

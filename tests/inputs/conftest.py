@@ -1,6 +1,5 @@
 import os
 import resource
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -48,12 +47,6 @@ def run():
         return result.return_value or 0, result.stdout_bytes
 
     return invoke
-
-
-@pytest.fixture
-def files():
-    """Everything in the working folder, to compare before and after."""
-    return lambda: {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
 
 
 @pytest.fixture

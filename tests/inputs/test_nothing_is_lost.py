@@ -59,13 +59,13 @@ input = "08 00"
         "evolve shop.proto shop.proto --markdown shop.proto",
     ],
 )
-def test_output_never_replaces_an_input(shop, run, files, command):
+def test_output_never_replaces_an_input(shop, run, snapshot, command):
     for name in ("v.json", "data/a.bin", "suite/suite.toml", "suite/Order/a.json", "suite/Order/a.bin"):
         shop(name, "{}")
-    before = files()
+    before = snapshot()
     with pytest.raises(ConformanceError, match=r"will not overwrite|two reports"):
         run(*command.split())
-    assert files() == before
+    assert snapshot() == before
 
 
 def test_output_replaces_an_earlier_output(shop, run):
@@ -97,12 +97,12 @@ def test_a_baseline_keeps_what_people_wrote_in_it(project):
 
 
 @pytest.mark.parametrize("name", ["suite/goldens.lock", "suite/shop.Order/notes.md", "suite/suite.toml"])
-def test_init_overwrites_nothing(shop, files, name):
+def test_init_overwrites_nothing(shop, snapshot, name):
     shop(name, "mine")
-    before = files()
+    before = snapshot()
     with pytest.raises(ConformanceError, match="name a new folder"):
         init("suite", "shop.proto")
-    assert files() == before
+    assert snapshot() == before
 
 
 def test_init_that_fails_is_not_in_the_way_of_the_next(shop):
@@ -114,7 +114,7 @@ def test_init_that_fails_is_not_in_the_way_of_the_next(shop):
 
 
 @pytest.mark.parametrize("link", ["suite/Order/a.bin", "suite/goldens.lock", "suite/Order"])
-def test_a_link_in_a_suite_cannot_lead_a_write_outside(shop, files, link):
+def test_a_link_in_a_suite_cannot_lead_a_write_outside(shop, snapshot, link):
     shop("suite/suite.toml", 'schemas = ["../shop.proto"]')
     shop("suite/Order/a.txtpb", 'name: "a"')
     victim = shop("outside/a.bin", "# mine")
@@ -123,23 +123,23 @@ def test_a_link_in_a_suite_cannot_lead_a_write_outside(shop, files, link):
         Path(link).rmdir()
         victim = victim.parent
     Path(link).symlink_to(victim.absolute())
-    before = files()
+    before = snapshot()
     with pytest.raises(ConformanceError, match="link"):
         regenerate("suite")[0].write()
-    assert files() == before
+    assert snapshot() == before
 
 
-def test_names_in_a_compiled_schema_cannot_lead_a_write_outside(shop, files):
+def test_names_in_a_compiled_schema_cannot_lead_a_write_outside(shop, snapshot):
     descriptors = FileDescriptorSet()
     descriptors.file.add(name="a.proto").message_type.add(name="../../A")
     shop("bad.binpb", descriptors.SerializeToString())
     subprocess.run([find_compiler("flatc").path, "--binary", "--schema", "shop.fbs"], check=True)
     shop("bad.bfbs", Path("shop.bfbs").read_bytes().replace(b"shop.Order", b"../../Ordr"))
-    before = files()
+    before = snapshot()
     for name in ("bad.binpb", "bad.bfbs"):
         with pytest.raises(ConformanceError, match=name):
             init("deep/suite", name)
-    assert files() == before
+    assert snapshot() == before
 
 
 def test_a_file_name_in_a_descriptor_set_stays_a_name(project, tmp_path):

@@ -41,11 +41,11 @@ def test_a_comment_does_not_swallow_a_value_whose_lines_end_in_cr(shop, run):
 
 
 @pytest.mark.parametrize("schema", ["shop.proto", "shop.fbs"])
-def test_a_whole_project_saved_on_windows(shop, files, schema):
+def test_a_whole_project_saved_on_windows(shop, snapshot, schema):
     init("my suite é", schema)
     shop("conformance-baseline.toml", "# Nothing yet\nformat = 1\n")
     clean = cases(conformance.check(runners=["none"], cases=1))
-    for path, data in files().items():
+    for path, data in snapshot().items():
         if path.suffix != ".bin" and path.name != ".gitattributes":
             path.write_bytes(b"\xef\xbb\xbf" + data.replace(b"\n", b"\r\n"))
         if path.suffix in (".bin", ".txtpb", ".json", ".toml"):

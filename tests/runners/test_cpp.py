@@ -1,7 +1,6 @@
 """libprotobuf 5.28.3 on the profiler's schema."""
 
 import re
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -20,7 +19,7 @@ PROFILE = "tensorflow.profiler.ProfiledInstructionsProto"
 @pytest.fixture(scope="module")
 def ask():
     [runner] = select_runners(["cpp@5.28.3"])
-    with closing(connect(build(runner, conformance.load_schema("profiled_instructions")))) as connection:
+    with connect(build(runner, conformance.load_schema("profiled_instructions"))) as connection:
         yield lambda operation, *inputs: connection.exchange([Request(operation, PROFILE, *inputs)])[0]
 
 

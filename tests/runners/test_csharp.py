@@ -1,7 +1,5 @@
 """Google.Protobuf 3.21.12 on TensorFlow's kernel registrations."""
 
-from contextlib import closing
-
 import pytest
 
 import conformance
@@ -23,7 +21,7 @@ def schema():
 @pytest.fixture(scope="module")
 def ask(schema):
     [runner] = select_runners(["csharp@3.21.12"])
-    with closing(connect(build(runner, schema))) as connection:
+    with connect(build(runner, schema)) as connection:
         yield lambda *request: connection.exchange([Request(*request)])[0]
 
 

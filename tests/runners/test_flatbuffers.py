@@ -132,11 +132,9 @@ def test_our_verifier_agrees_with_the_cpp_one(path, count):
         data = damaged(reading, index, choices)
         cases.append(schema.probes.case(DAMAGED, name, "", data, bytes([value.size_prefixed])))
     cases.sort(key=lambda case: case.type)
-    connection = connect(build(*select_runners(["flatbuffers-cpp"]), schema))
-    try:
+    (runner,) = select_runners(["flatbuffers-cpp"])
+    with connect(build(runner, schema)) as connection:
         answers = connection.exchange([schema.probes.request(case) for case in cases])
-    finally:
-        connection.close()
     ours = [Status.REFUSED if case.value is None else Status.OK for case in cases]
     assert count / 10 < ours.count(Status.OK) < count / 2
     pairs = zip(cases, ours, answers, strict=True)

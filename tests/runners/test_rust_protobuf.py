@@ -1,7 +1,5 @@
 """rust-protobuf 2.17.0 on XLA's GPU autotuning messages, and what only its build has to solve."""
 
-from contextlib import closing
-
 import pytest
 
 import conformance
@@ -24,7 +22,7 @@ def schema():
 @pytest.fixture(scope="module")
 def roundtrip(schema):
     [runner] = select_runners([RUNNER])
-    with closing(connect(build(runner, schema))) as connection:
+    with connect(build(runner, schema)) as connection:
         yield lambda type_name, data: connection.exchange([Request("roundtrip", type_name, data)])[0]
 
 

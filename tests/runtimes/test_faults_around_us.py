@@ -28,10 +28,6 @@ def fill_disk():
     resource.setrlimit(resource.RLIMIT_FSIZE, (len(LARGE) // 2,) * 2)
 
 
-def snapshot():
-    return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
-
-
 def test_the_other_runners_finish_beside_one_that_cannot_be_built(schema, project):
     project("conformance.toml", 'runner_folders = ["broken"]')
     project(
@@ -53,7 +49,7 @@ def test_a_full_disk_during_a_build_is_forgotten(schema, project, cli):
     cli(*options)
 
 
-def test_a_full_disk_during_accept_keeps_the_baseline(schema, cli):
+def test_a_full_disk_during_accept_keeps_the_baseline(schema, cli, snapshot):
     baseline = Path("known.toml")
     conformance.check(schema, runners=["python-pure"], baseline=baseline, accept=True)
     baseline.write_text(
@@ -65,7 +61,7 @@ def test_a_full_disk_during_accept_keeps_the_baseline(schema, cli):
     assert snapshot() == before
 
 
-def test_a_full_disk_during_golden_keeps_the_goldens(schema, project, cli):
+def test_a_full_disk_during_golden_keeps_the_goldens(schema, project, cli, snapshot):
     cli("init", "suite", schema)
     value = next(Path("suite/Panel").glob("*.txtpb"))
     value.write_text(f'label: "{LARGE}"')

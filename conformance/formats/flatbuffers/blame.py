@@ -13,7 +13,7 @@ from conformance.formats.flatbuffers.definitions import (
     element_of,
 )
 from conformance.formats.flatbuffers.parts import Reading
-from conformance.formats.flatbuffers.shrink import is_optional
+from conformance.formats.flatbuffers.shrinking import is_optional
 from conformance.formats.flatbuffers.values import Fields, empty, is_default, walk
 from conformance.model.verdicts import below
 

@@ -20,8 +20,8 @@ from conformance.formats.flatbuffers.layout import FAITHFUL
 from conformance.formats.flatbuffers.parts import Reading
 from conformance.formats.flatbuffers.quirks import quirk
 from conformance.formats.flatbuffers.reader import MAX_DEPTH, LimitError, read, read_output
-from conformance.formats.flatbuffers.scramble import LAYOUTS, from_newer_schema, scrambled
-from conformance.formats.flatbuffers.shrink import simpler
+from conformance.formats.flatbuffers.scrambling import LAYOUTS, from_newer_schema, scrambled
+from conformance.formats.flatbuffers.shrinking import simpler
 from conformance.formats.flatbuffers.sweep import Sweep
 from conformance.formats.flatbuffers.values import Value
 from conformance.model.cases import GENERATED, Answer, Case, Check, Request, Skip

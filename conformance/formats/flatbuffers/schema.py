@@ -11,7 +11,7 @@ from conformance.formats.flatbuffers.annotate import annotate
 from conformance.formats.flatbuffers.definitions import Definitions, Scalar, Table, element_of
 from conformance.formats.flatbuffers.diff import diff
 from conformance.formats.flatbuffers.encoder import encode
-from conformance.formats.flatbuffers.generator import Generator
+from conformance.formats.flatbuffers.generation import Generator
 from conformance.formats.flatbuffers.layout import FLATC, layout_of
 from conformance.formats.flatbuffers.parser import parse_json
 from conformance.formats.flatbuffers.printer import show_record

@@ -25,7 +25,7 @@ from conformance.formats.flatbuffers.definitions import (
     records_in,
 )
 from conformance.formats.flatbuffers.edges import STRINGS, VECTOR_LENGTHS, scalar_edges
-from conformance.formats.flatbuffers.generator import Generator
+from conformance.formats.flatbuffers.generation import Generator
 from conformance.formats.flatbuffers.reach import tables_in
 from conformance.formats.flatbuffers.values import Fields, Nested, with_item
 from conformance.model.format import Choices
