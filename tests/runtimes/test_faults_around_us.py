@@ -15,7 +15,7 @@ syntax = "proto2";
 enum Switch { OFF = 0; }
 message Panel { map<string, Switch> switches = 1; optional string label = 2; }
 """
-LARGE = "x" * 200_000
+LARGE = "x" * 2_000_000
 
 
 @pytest.fixture
