@@ -8,7 +8,7 @@ from conformance.engine.job import Job, load_suites
 from conformance.engine.run import Progress, run
 from conformance.files import bundled
 from conformance.model.errors import ConformanceError
-from conformance.model.report import Problem, Report
+from conformance.model.report import Report
 from conformance.runtimes.catalog import Runner, select_runners
 from conformance.runtimes.testee import testee_runner
 from conformance.suites.baseline import read_baseline
@@ -69,12 +69,8 @@ def check(
         [*checks, *project.settings.get("checks", ())],
     )
     require_format(job, [*(runners or ()), *(testees or ())])
-    report = run(job, jobs, _baseline_file(project, baseline) if accept else None, progress)
-    held = [result for result in report.results if result.check == rules]
-    if rules and not shard and not any(result.cases for result in held):
-        reason = next((reason for result in held for reason in result.skips), "no protobuf runner got a case")
-        report.problems.append(Problem("", rules, f"nothing was checked: {reason}", fatal=True))
-    return report
+    job.asked_checks = checks
+    return run(job, jobs, _baseline_file(project, baseline) if accept else None, progress)
 
 
 def settled_job(
@@ -144,4 +140,8 @@ def choose_runners(project: Project, names: Sequence[str] | None, testees: Mappi
     for name in testees:
         if name in ("protoc", "flatc", *(runner.label for runner in runners)):
             raise ConformanceError(f"the testee {name} needs another name: a runner or compiler has that one")
-    return [*runners, *(testee_runner(name, command) for name, command in testees.items())]
+    configured = project.settings.get("testees", {})
+    return runners + [
+        testee_runner(name, command, project.folder.absolute() if configured.get(name) == command else None)
+        for name, command in testees.items()
+    ]

@@ -71,6 +71,8 @@ class Job:
     shard: tuple[int, int] | None = None
     fingerprints: bool = False
     """Whether to record what each runner wrote, for finding drift later."""
+    asked_checks: Sequence[str] = ()
+    """Optional checks that the user asked for by name, and that must therefore get cases."""
     referenced: bool = True
     """Whether the compiler gets more than the golden cases."""
     baseline: Sequence[Entry] = ()

@@ -14,6 +14,8 @@ class Outcome(NamedTuple):
     """What the dialect predicted, if that is not what came."""
     witness: Case | None = None
     """The simpler case that it was traced to, as every refusal and crash is."""
+    rest: "tuple[Case, Outcome] | None" = None
+    """The case without what was refused or crashed, if that shows a loss."""
 
     @property
     def steady_output(self) -> bytes:

@@ -1,15 +1,16 @@
 """The way of a run: build, check in batches, shrink, and apply the baseline."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from conformance.engine import gate
 from conformance.engine.job import Job
-from conformance.engine.plan import Batch, plan
+from conformance.engine.plan import plan
 from conformance.engine.pool import Pool, usable_processes
 from conformance.engine.staleness import orphan_problems
+from conformance.engine.unchecked import mute_runners, unchecked
 from conformance.engine.worker import Launches, Worker
 from conformance.model.cases import Skip
 from conformance.model.report import Finding, Problem, Report, combine
@@ -51,7 +52,8 @@ def run(
         _finish(job, pool, launches, report)
     if not job.shard or job.shard[0] == 1:
         report.problems += [problem for suite in job.suites for problem in orphan_problems(suite)]
-    report.problems += _nothing_checked(job, report, batches)
+    built = {label for each in launches.values() for label in each if not isinstance(each[label], Skip)}
+    report.problems += list(unchecked(job, report, built))
     _apply_baseline(job, report, stale, accept)
     report.seconds = time.monotonic() - started
     return report
@@ -92,36 +94,10 @@ def _finish(job: Job, pool: Pool[Worker], launches: dict[int, Launches], report:
     report.findings = [finished.get(each.key, each) for each in report.findings]
 
 
-def _nothing_checked(job: Job, report: Report, batches: Sequence[Batch]) -> Iterator[Problem]:
-    def first_reason(runner: str | None) -> str:
-        reasons = (
-            reason for each in report.results if runner in (None, each.runner) for reason in each.skips
-        )
-        return next(reasons, "there are no cases")
-
-    checked = {result.runner for result in report.results if result.cases}
-    if not checked and (batches or not job.shard):
-        yield Problem("", "", f"nothing was checked: {first_reason(None)}", fatal=True)
-    if job.shard:
-        return
-    for suite in job.suites:
-        # An older compiler may refuse a schema. The pinned one must not, or the main check passes unrun.
-        name = suite.reference_name
-        results = [each for each in report.results if (each.suite, each.runner) == (suite.name, name)]
-        is_pinned = name not in suite.compilers.choices
-        if checked and is_pinned and results and not any(each.cases for each in results):
-            reason = next(iter(results[0].skips))
-            yield Problem(suite.name, name, f"nothing was checked: {reason}", fatal=True)
-    for runner in job.runners:
-        if runner.folder is None and runner.label not in checked:
-            yield Problem(
-                "", runner.label, f"the testee skipped every case: {first_reason(runner.label)}", fatal=True
-            )
-
-
 def _apply_baseline(job: Job, report: Report, stale: gate.Stale, accept: Path | None) -> None:
     gate.admit(job, report)
-    if accept and report.exit_status != 2:
+    report.problems += (mute := list(mute_runners(report)))
+    if accept and report.exit_status != 2 and not mute:
         earlier = sorted(job.baseline)
         gate.accept(job, report, stale)
         if sorted(job.baseline) != earlier or not accept.exists():

@@ -116,10 +116,21 @@ class RunnerJudge:
                 continue
             if extra:
                 cause, _, kind = self._probes.blame(cases[at])
-                mishandled = extra[0]._replace(cause=f"{cause}-mishandled", kind=kind or "any")
+                mishandled = [
+                    each._replace(
+                        cause=f"{cause}-mishandled", kind=_kind_lost(cases[at], each) or kind or "any"
+                    )
+                    for each in extra
+                ]
                 plain = _losses(self._probes.compare(control, answer))
                 harmless = [each for each in outcome.differences if each.verdict is not Verdict.LOSSY]
-                outcomes[at] = outcome._replace(differences=[mishandled, *plain, *harmless])
+                outcomes[at] = outcome._replace(differences=[*mishandled, *plain, *harmless])
+
+
+def _kind_lost(case: Case, loss: Difference) -> str:
+    """An operation's losses go by the kind of field, but only at the top: below, whole messages may go."""
+    is_own_field = case.check.operation != EXCHANGE.operation and "." not in loss.path
+    return loss.kind if is_own_field else ""
 
 
 def _losses(differences: Sequence[Difference]) -> list[Difference]:

@@ -49,13 +49,18 @@ class Tally:
                 result.verdicts[Verdict.IDENTICAL] += 1
                 continue
             result.verdicts[worst(each.verdict for each in outcome.differences)] += 1
-            causes = {(each.verdict, each.cause, each.kind): each for each in reversed(outcome.differences)}
-            for difference in causes.values():
-                finding = make_finding(self._suite, runner, outcome.witness or case, outcome, difference)
-                finding.types[case.type] = 1
-                if case.name in self.golden_names:
-                    finding.goldens.add(case.name)
-                add_finding(self._findings, finding)
+            self._add_findings(runner, case, outcome)
+            if outcome.rest:
+                self._add_findings(runner, *outcome.rest)
+
+    def _add_findings(self, runner: str, case: Case, outcome: Outcome) -> None:
+        causes = {(each.verdict, each.cause, each.kind): each for each in reversed(outcome.differences)}
+        for difference in causes.values():
+            finding = make_finding(self._suite, runner, outcome.witness or case, outcome, difference)
+            finding.types[case.type] = 1
+            if case.name in self.golden_names:
+                finding.goldens.add(case.name)
+            add_finding(self._findings, finding)
 
     def fingerprint(
         self, runner: str, name: str, pairs: Sequence[tuple[Case, Outcome | Skip]], chance: Collection[str]

@@ -50,13 +50,14 @@ class Tracer:
         repeats = 0
         while pending and repeats < _MOST_REPEATS:
             at = min(pending, key=lambda at: len(pending[at][0].data))
-            culprit = self._find_culprit(*pending.pop(at))
-            outcomes[at] = culprit.outcome
+            culprit = self._find_culprit(*pending[at])
             if culprit.kind and any(culprit[:2] == other[:2] for other in known):
                 repeats += 1
             else:
                 known.append(culprit)
             outcomes |= self._acquit(status, pending, culprit)
+            if pending.pop(at, None):
+                outcomes[at] = culprit.outcome
         for at, (case, answer) in pending.items():
             outcomes[at] = _outcome(case, answer, "untraced", "", "")
         return outcomes
@@ -72,27 +73,38 @@ class Tracer:
         cause, path, kind = self._probes.blame(smallest)
         # What was blamed may only be a bystander that made the case smaller.
         if kind and (rest := self._without(smallest, cause, kind)) and (again := still_fails([rest])[0]):
-            smallest, last = rest, again
-            cause, path, kind = self._probes.blame(smallest)
+            cause, path, kind = self._probes.blame(rest)
+            back = self._without(rest, cause, kind) if kind else None
+            if back and back.data == smallest.data:
+                path = kind = ""  # It fails with that field and without it.
+            else:
+                smallest, last = rest, again
         return _Culprit(cause, kind, smallest, _outcome(smallest, last, cause, path, kind))
 
     def _acquit(self, status: Status, pending: Failed, culprit: _Culprit) -> dict[int, Outcome]:
         """Takes out of `pending` the cases that the culprit explains. The others stay without it."""
-        cleared, reduced = [], {}
+        cleared, reduced = {}, {}
         for at, (case, _) in pending.items():
             if not culprit.kind:
                 if case.type == culprit.witness.type:
-                    cleared.append(at)
+                    cleared[at] = culprit.outcome
             elif rest := self._without(case, culprit.cause, culprit.kind):
                 reduced[at] = rest
         for (at, case), answer in zip(reduced.items(), self._ask(list(reduced.values())), strict=True):
             if answer.status is status:
                 pending[at] = case, answer
             elif answer.status is not Status.SKIPPED:
-                cleared.append(at)
+                cleared[at] = culprit.outcome._replace(rest=self._losses_in(case, answer))
         for at in cleared:
             del pending[at]
-        return dict.fromkeys(cleared, culprit.outcome)
+        return cleared
+
+    def _losses_in(self, case: Case, answer: Answer) -> tuple[Case, Outcome] | None:
+        """A loss that would need a control is left to the cases that did not fail."""
+        if answer.status is not Status.OK or case.check.controlled:
+            return None
+        losses = [each for each in self._probes.compare(case, answer) if each.verdict is Verdict.LOSSY]
+        return (case, Outcome(losses, answer.output)) if losses else None
 
     def _without(self, case: Case, cause: str, kind: str) -> Case | None:
         """None unless something was taken out, and the rest is valid."""

@@ -34,7 +34,7 @@ def build(runner: Runner, schema: Schema, reference: Reference = None) -> Launch
     if runner.format != schema.format:
         return Skip(f"{runner.label} is a {runner.format} runtime")
     if runner.folder is None:
-        return Launch(runner.label, tuple(runner.settings["run"]), testee=True)
+        return Launch(runner.label, tuple(runner.settings["run"]), runner.settings["cwd"], testee=True)
     try:
         with tempfile.TemporaryDirectory() as scratch:
             description = schema.export(Path(scratch))

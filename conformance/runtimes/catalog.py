@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,7 +57,12 @@ class Runner:
     def reason(self, cause: str, kind: str) -> str:
         """Why the runtime is known for this loss; empty if it is not."""
         for loss in self.settings.get("losses", ()):
-            if loss["cause"] == cause and kind in loss.get("kinds", [kind]):
+            is_mended = "before" in loss and version_key(self.version) >= version_key(loss["before"])
+            if (
+                not is_mended
+                and loss["cause"] == cause
+                and any(fnmatchcase(kind, each) for each in loss.get("kinds", ["*"]))
+            ):
                 return str(loss["reason"])
         return ""
 

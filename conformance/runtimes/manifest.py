@@ -65,7 +65,7 @@ _ENTRIES: dict[str, tuple[dict[str, Any], list[str]]] = {
     "build": ({**_STEP_KEYS, "skip": str}, ["run"]),
     "unsupported": ({"when": str, "reason": str}, ["when", "reason"]),
     "errors": ({"pattern": str, "message": str, "skip": bool}, ["pattern", "message"]),
-    "losses": ({"cause": str, "kinds": list[str], "reason": str}, ["cause", "reason"]),
+    "losses": ({"cause": str, "kinds": list[str], "before": str, "reason": str}, ["cause", "reason"]),
 }
 _ADDED_TO = ("unsupported", "errors", "losses")
 

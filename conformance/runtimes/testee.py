@@ -6,6 +6,7 @@ import shlex
 import struct
 import subprocess
 from collections.abc import Sequence
+from pathlib import Path
 
 from conformance.model.cases import ROUNDTRIP, Answer, Request, Status
 from conformance.model.errors import ConformanceError
@@ -35,15 +36,21 @@ _DECOY = "conformance.NoSuchType"
 _GOOGLE_TYPES = re.compile(r"protobuf_test_messages\.[a-z0-9_.]+\.TestAllTypes\w+")
 
 
-def testee_runner(name: str, command: str) -> Runner:
-    """The command is split into words as a shell would, but no shell runs it."""
+def testee_runner(name: str, command: str, folder: Path | None = None) -> Runner:
+    """The command is split into words as a shell would, but no shell runs it. It starts in `folder`."""
     try:
         words = shlex.split(command)
     except ValueError as error:
         raise ConformanceError(f"testee {name}: {error} in {command!r}") from None
     if not name or not words:
         raise ConformanceError(f"a testee needs a name and a command, not {f'{name}={command}'!r}")
-    return Runner(name, name, "", None, {"format": "protobuf", "operations": list(_FORMATS), "run": words})
+    return Runner(
+        name,
+        name,
+        "",
+        None,
+        {"format": "protobuf", "operations": list(_FORMATS), "run": words, "cwd": folder},
+    )
 
 
 class TesteeConnection(Connection):

@@ -1,6 +1,7 @@
 """Default settings find each subtle fault, name its cause, and shrink it to the bytes that matter."""
 
 import shlex
+from pathlib import Path
 
 import pytest
 
@@ -33,7 +34,10 @@ FAULTS = {
     "zero-ends-input": ("lenient field-zero message", "", 2),
     "last-part-wins": ("lossy split-message-mishandled message", "gift.", 7),
     "id-last": ("unexplained field-order message", "", 4),
-    "merge-replaces": ("lossy merge-mishandled message", "codes", 6),
+    "merge-replaces": ("lossy merge-mishandled uint32", "codes", 6),
+    "merge-skips-zero": ("lossy merge-mishandled fixed32", "stamp", 10),
+    "clone-forgets": ("lossy clone-mishandled", "#", 9),
+    "cut-run-taken": ("lenient truncated message", "codes", 3),
     "size-short": ("lossy wrong-size message", "", 30),
 }
 
@@ -96,6 +100,26 @@ def test_one_cause_hides_no_other(plant):
         "lossy negative-zero double",
         "lossy value-changed int64",
     }
+
+
+def test_a_crash_hides_no_loss_in_the_same_list(plant):
+    plant("crash", "list-edge")
+    assert {title(each) for each in conformance.check().failures} == {
+        "crashed value uint32",
+        "lossy field-dropped uint32",
+    }
+
+
+def test_a_runner_that_answers_nothing_never_passes(plant):
+    plant("refuse-all")
+    assert conformance.check(accept=True).exit_status == 1
+    assert not Path("conformance-baseline.toml").exists()
+    plant("skip-all")
+    assert conformance.check().exit_status == 2
+
+
+def test_a_check_that_was_asked_for_must_get_cases(plant):
+    assert conformance.check(checks=["json"], runners=["none"]).exit_status == 2
 
 
 def test_a_real_file_is_shrunk_too(plant, project):

@@ -181,7 +181,7 @@ def sweep(schema, name):
 def test_sweeps_are_short_and_reach_every_field(suite_schema):
     for name in suite_schema.types:
         values = sweep(suite_schema, name)
-        assert len(values) <= 40
+        assert len(values) <= 64
         assert suite_schema.fields(name) <= {
             field for v in values for field in suite_schema.fields_in(name, v)
         }

@@ -81,3 +81,13 @@ def test_a_schema_without_generated_code_is_a_skip_with_flatcs_reason(project):
     results = [each for each in conformance.check(schema, cases=1, jobs=1).results if each.runner == RUNNER]
     assert not any(result.cases for result in results)
     assert any("only tables can be union elements" in reason for each in results for reason in each.skips)
+
+
+@pytest.mark.parametrize("namespace", ["my_game", "NET", "a.b"])
+def test_a_namespace_in_any_style_gets_working_code(project, namespace):
+    source = (
+        f"namespace {namespace}; table Sword {{ d: int; }} union Item {{ Sword }} table Hero {{ i: Item; }}"
+    )
+    report = conformance.check(project("n.fbs", source))
+    assert report.passed, report.failures
+    assert any(each.cases for each in report.results if each.runner == "flatbuffers-python")

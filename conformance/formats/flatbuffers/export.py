@@ -53,7 +53,9 @@ def _symbols(names: list[str]) -> dict[str, str]:
     symbols = {}
     taken: set[str] = set()
     for name in sorted(names):
-        symbol = stem = "".join(part[0].upper() + part[1:] for part in name.split("."))
+        # flatc changes the case of a name in some places only, so it gets one that this leaves alone.
+        words = re.findall(r"[A-Z]+(?![a-z])[0-9]*|[A-Z]?[a-z][a-z0-9]*", name) or ["type"]
+        symbol = stem = "".join(word.capitalize().ljust(2, "x") for word in words)
         count = 1
         # Some languages get a file per type, and some file systems ignore case.
         while symbol.lower() in taken:

@@ -1,7 +1,8 @@
 """The first values of a type: together they reach every field, union member and edge value.
 
 In each step all fields take their next edge value at once, so a sweep is as long as its longest list of them.
-A table that is not checked itself is swept under the first field that leads to it.
+A table that is not checked itself is swept under the first field that leads to it. In a small
+schema, sweeps are also repeated wherever a table is nested, two levels down.
 """
 
 import math
@@ -32,13 +33,18 @@ from conformance.model.format import Choices
 
 _DEEPEST = 24
 _CHILD_BUDGET = 2
+_LONG_VECTOR = 257
+_FEW_TABLES = 24
+_MOST_REPEATED_FIELDS = 24
+_MOST_REPEATED_MEMBERS = 4
 
 
 class Sweep:
     def __init__(self, generator: Generator, checked: Sequence[Table]) -> None:
         self._generator = generator
         self._reach = generator.reach
-        self._lengths: dict[tuple[Field, Type], int] = {}
+        self._lengths: dict[tuple[Field, Type, int], int] = {}
+        self._repeated_levels = 2 if len(checked) <= _FEW_TABLES else 0
         self._adopted: set[tuple[Field, Type]] = set()
         seen, waiting = {table.name for table in checked}, [(table, 1) for table in checked]
         for table, depth in waiting:
@@ -95,70 +101,95 @@ class Sweep:
             table = link[1]
         return chain
 
-    def _steps(self, record: Record) -> int:
-        return max((self._length(field, field.type) for field in self._settable(record)), default=0)
+    def _steps(self, record: Record, depth: int = 0) -> int:
+        return max((self._length(field, field.type, depth) for field in self._settable(record)), default=0)
 
     def _settable(self, record: Record) -> list[Field]:
         return self._reach.settable(record) if isinstance(record, Table) else record.fields
 
-    def _length(self, field: Field, type_: Type) -> int:
-        if (field, type_) not in self._lengths:
-            self._lengths[field, type_] = self._measure(field, type_)
-        return self._lengths[field, type_]
+    def _inner_depth(self, field: Field, table: Table, depth: int) -> int | None:
+        """How many levels of repeated sweeps a child table lies in. None if it only gets random values."""
+        if not depth and (field, table) in self._adopted:
+            return 0
+        union = element_of(field.type)
+        is_crowded = isinstance(union, Union) and len(union.members) > _MOST_REPEATED_MEMBERS
+        if depth >= self._repeated_levels or is_crowded or self._reach.height(table) == math.inf:
+            return None
+        return depth + 1 if len(self._settable(table)) <= _MOST_REPEATED_FIELDS else None
 
-    def _measure(self, field: Field, type_: Type) -> int:
+    def _length(self, field: Field, type_: Type, depth: int) -> int:
+        if (field, type_, depth) not in self._lengths:
+            self._lengths[field, type_, depth] = self._measure(field, type_, depth)
+        return self._lengths[field, type_, depth]
+
+    def _measure(self, field: Field, type_: Type, depth: int) -> int:
         if isinstance(type_, Scalar):
             return len(_edges(field, type_))
         if isinstance(type_, Vector):
-            return max(len(VECTOR_LENGTHS), 1 + self._length(field, type_.element))
+            steps = max(len(VECTOR_LENGTHS), 1 + self._length(field, type_.element, depth))
+            return steps + isinstance(type_.element, Scalar)
         if isinstance(type_, Array | NestedBuffer):
-            return self._length(field, type_.element if isinstance(type_, Array) else type_.root)
+            return self._length(field, type_.element if isinstance(type_, Array) else type_.root, depth)
         if isinstance(type_, Union):
-            return sum(self._length(field, type_.members[tag]) for tag in self._reach.tags(type_))
-        if isinstance(type_, Table) and (field, type_) not in self._adopted:
-            return 1 if field.tag else 4
-        return max(1, self._steps(type_)) if isinstance(type_, Record) else len(STRINGS)
+            return sum(self._length(field, type_.members[tag], depth) for tag in self._reach.tags(type_))
+        if isinstance(type_, Table):
+            if (inner := self._inner_depth(field, type_, depth)) is None:
+                return 1 if field.tag else 4
+            return 1 + self._steps(type_, inner)
+        return max(1, self._steps(type_)) if isinstance(type_, Struct) else len(STRINGS)
 
-    def _record(self, record: Record, step: int, choices: Choices) -> Fields:
+    def _record(self, record: Record, step: int, choices: Choices, depth: int = 0) -> Fields:
         fields: Fields = {}
         for field in self._settable(record):
-            if step >= self._length(field, field.type) and isinstance(record, Table) and not field.required:
+            is_done = step >= self._length(field, field.type, depth)
+            if is_done and isinstance(record, Table) and not field.required:
                 continue
             if field.flexbuffer or self._reach.height(element_of(field.type)) == math.inf:
                 value = self._generator.field_maker(field)(choices, 0)
             else:
-                value = self._value(field, field.type, step, choices)
+                value = self._value(field, field.type, step, choices, depth)
             if field.tag:
                 fields[field.tag], value = value
             fields[field.name] = value
         return fields
 
-    def _value(self, field: Field, type_: Type, step: int, choices: Choices) -> Any:
-        step %= self._length(field, type_)
+    def _value(self, field: Field, type_: Type, step: int, choices: Choices, depth: int) -> Any:
+        length = self._length(field, type_, depth)
+        step %= length
         if isinstance(type_, Scalar):
             return _edges(field, type_)[step]
         if isinstance(type_, Vector):
-            return self._vector(field, type_.element, step, choices)
+            count = VECTOR_LENGTHS[step] if step < len(VECTOR_LENGTHS) else 1
+            is_long = step == length - 1 and isinstance(type_.element, Scalar)
+            return self._vector(
+                field, type_.element, _LONG_VECTOR if is_long else count, step, choices, depth
+            )
         if isinstance(type_, Array):
-            return [self._value(field, type_.element, step + index, choices) for index in range(type_.length)]
+            return [
+                self._value(field, type_.element, step + at, choices, depth) for at in range(type_.length)
+            ]
         if isinstance(type_, NestedBuffer):
-            return Nested.of(self._value(field, type_.root, step, choices))
+            return Nested.of(self._value(field, type_.root, step, choices, depth))
         if isinstance(type_, Union):
             for tag in self._reach.tags(type_):
-                if step < self._length(field, member := type_.members[tag]):
-                    return tag, self._value(field, member, step, choices)
-                step -= self._length(field, member)
-        if isinstance(type_, Table) and (field, type_) not in self._adopted:
-            return self._generator.fields(type_, choices, _CHILD_BUDGET * (step or bool(field.tag)))
-        return self._record(type_, step, choices) if isinstance(type_, Record) else STRINGS[step]
+                if step < self._length(field, member := type_.members[tag], depth):
+                    return tag, self._value(field, member, step, choices, depth)
+                step -= self._length(field, member, depth)
+        if isinstance(type_, Table):
+            if (inner := self._inner_depth(field, type_, depth)) is None:
+                return self._generator.fields(type_, choices, _CHILD_BUDGET * (step or bool(field.tag)))
+            # In its last step no field has an edge left, so the table is as empty as it can be.
+            return self._record(type_, step, choices, inner)
+        return self._record(type_, step, choices) if isinstance(type_, Struct) else STRINGS[step]
 
-    def _vector(self, field: Field, element: Type, step: int, choices: Choices) -> Any:
+    def _vector(
+        self, field: Field, element: Type, count: int, step: int, choices: Choices, depth: int
+    ) -> Any:
         """The first element takes the steps in turn. Tables after it are small, lest sizes multiply."""
-        count = VECTOR_LENGTHS[step] if step < len(VECTOR_LENGTHS) else 1
         items = [
             self._generator.maker(element)(choices, _CHILD_BUDGET)
             if index and isinstance(element, Table | Union)
-            else self._value(field, element, step - 1 + index, choices)
+            else self._value(field, element, step - 1 + index, choices, depth)
             for index in range(count)
         ]
         if isinstance(element, Union):

@@ -1,6 +1,10 @@
 """Input that every runtime must refuse. Input on which sound runtimes differ is left out."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 from conformance.formats.protobuf.editing import descend, top
+from conformance.formats.protobuf.generation import Generator
 from conformance.formats.protobuf.shapes import Field, Shape
 from conformance.formats.protobuf.strangers import Pick
 from conformance.formats.protobuf.wire import END_GROUP, GROUP, LENGTH, VARINT, join, tag
@@ -32,6 +36,23 @@ def damaged(shape: Shape, data: bytes, turn: int, pick: Pick) -> bytes:
         strings[pick(len(strings))].write(_BAD_UTF8[pick(len(_BAD_UTF8))]) if strings else some[:-1],
     )
     return site.rebuilt(content + endings[turn % len(endings)])
+
+
+def damaged_fields(generator: Generator, shape: Shape, depth: int = 2) -> Iterator[bytes]:
+    """Messages with one field each, whose content is malformed: a string, a packed run or a message."""
+    fields = [field for field in shape.fields.values() if not field.extension]
+    for field in fields:
+        if field.packable:
+            yield generator.with_fields(shape, {field.number: field.write_delimited(b"\x80")})
+        elif field.kind == "string" and shape.proto3:
+            yield generator.with_fields(shape, {field.number: field.write(_BAD_UTF8[1])})
+        elif field.nested and _shows_damage(field):
+            cut = generator.smallest(field.shape) + b"\x80"
+            yield generator.with_fields(shape, {field.number: field.write(cut)})
+    for field in fields if depth else ():
+        if field.nested and _shows_damage(field):
+            for content in islice(damaged_fields(generator, field.shape, depth - 1), 4):
+                yield generator.with_fields(shape, {field.number: field.write(content)})
 
 
 def _shows_damage(field: Field) -> bool:

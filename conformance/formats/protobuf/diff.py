@@ -34,7 +34,7 @@ _QUIRKS = {
     "packed-repeated": ("repeated", "one side packs the elements"),
     "split-packed": ("repeated", "one side writes several packed runs"),
     "explicit-default": ("scalar", "one side writes the default"),
-    "overlong-varint": ("varint", "a varint is not at its shortest"),
+    "overlong-varint": ("varint", "a varint is longer or wider than its type needs"),
     "duplicate-field": ("scalar", "a value is written and then overridden"),
     "split-message": ("message", "one side writes the message in parts"),
     "map-order": ("map", "the entries are in another order"),
@@ -173,7 +173,7 @@ def _reordered(field: Field, path: str) -> Difference:
 
 def _count_changed(field: Field, first: int, second: int, path: str) -> Difference:
     cause = "field-dropped" if second < first else "value-changed"
-    return _loss(cause, path, field.kind, f"{first} elements became {second}")
+    return _loss(cause, path, field.kind, f"the number of elements went from {first} to {second}")
 
 
 def _runs(field: Field, first: bytes, second: bytes, path: str) -> Differences:

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
+from itertools import islice
 
 from conformance.formats.protobuf import blame, shrinking, strangers
 from conformance.formats.protobuf.annotate import validate
-from conformance.formats.protobuf.damage import damaged
+from conformance.formats.protobuf.damage import damaged, damaged_fields
 from conformance.formats.protobuf.diff import diff
 from conformance.formats.protobuf.generation import Generator
 from conformance.formats.protobuf.protojson import read_json, towards_single, write_json
-from conformance.formats.protobuf.scrambling import Scrambler
+from conformance.formats.protobuf.scrambling import Scrambler, split_members, zeroed
 from conformance.formats.protobuf.shapes import Shapes
 from conformance.formats.protobuf.values import read_foreign_value, read_value
 from conformance.formats.protobuf.writing import Writer
@@ -23,7 +24,9 @@ UNKNOWN_FIELDS = Check("unknown-fields", every=8, referenced=True)
 UNKNOWN_ENUMS = Check("unknown-enums", every=64, first=4, referenced=True)
 WRONG_WIRE_TYPE = Check("wrong-wire-type", every=64, first=6, referenced=True)
 SCRAMBLED = Check("scrambled", every=8, controlled=True)
+SPLIT_MEMBERS = Check("split-members", every=64, first=32, controlled=True)
 MALFORMED = Check("malformed", every=16)
+MALFORMED_FIELDS = Check("malformed-fields", every=64, first=64)
 DETERMINISTIC = Check("deterministic", "deterministic", every=16, first=4, predicted=True)
 MERGE = Check("merge", "merge", every=32, first=8, controlled=True)
 CLONE = Check("clone", "clone", every=32, first=4, controlled=True)
@@ -45,7 +48,9 @@ class ProtobufProbes:
         UNKNOWN_ENUMS,
         WRONG_WIRE_TYPE,
         SCRAMBLED,
+        SPLIT_MEMBERS,
         MALFORMED,
+        MALFORMED_FIELDS,
         DETERMINISTIC,
         MERGE,
         CLONE,
@@ -70,12 +75,16 @@ class ProtobufProbes:
             data = strangers.with_wrong_wire_type(self._generator, shape, index, draw)
         elif check is SCRAMBLED:
             data = Scrambler(self._generator, choices).scramble(shape, source.data, index)
+        elif check is SPLIT_MEMBERS:
+            data = split_members(shape, source.data) if shape.has_oneofs else None
         elif check is MALFORMED:
             return Case(check, source.type, source.name, damaged(shape, source.data, index, draw), None, None)
+        elif check is MALFORMED_FIELDS:
+            data = next(islice(damaged_fields(self._generator, shape), index, None), None)
         elif check is MERGE:
-            # A value merged into itself meets every field and map key a second time.
-            data = source.data if index % 4 == 1 else self._generator.message(shape, choices)
-            argument = source.data
+            data, argument = self._merging(source, index, choices)
+        elif check in (CLONE, SIZE) and index % 4 == 3:
+            data = strangers.with_unknown_fields(shape, source.data, index, draw)
         elif check in _JSON and (obstacle := self._json_obstacle(source)):
             return obstacle
         else:
@@ -85,7 +94,7 @@ class ProtobufProbes:
     def case(self, check: Check, type_name: str, name: str, data: bytes, argument: bytes = b"") -> Case:
         shape = self._shapes[type_name]
         try:
-            if check == MALFORMED:
+            if check in (MALFORMED, MALFORMED_FIELDS):
                 validate(shape, data)
             whole = data
             if check == MERGE:
@@ -161,13 +170,28 @@ class ProtobufProbes:
             return ["holds fields that the schema does not have; they are checked as unknown fields"]
         return ()
 
+    def _merging(self, source: Case, turn: int, choices: Choices) -> tuple[bytes, bytes]:
+        """A value goes into another, or into itself; or zeros or unknown fields go into it."""
+        shape = self._shapes[source.type]
+        if turn % 4 == 1:
+            return source.data, source.data
+        if turn % 8 == 3:
+            return source.data, read_value(shape, zeroed(shape, source.data), self._writer).encoded
+        if turn % 8 == 4:
+            unknown = strangers.with_unknown_fields(shape, source.data, 1, partial(pick, choices))
+            return source.data, unknown or source.data
+        return self._generator.message(shape, choices), source.data
+
     def _diff(self, case: Case, output: bytes) -> list[Difference]:
         assert case.expected is not None
         try:
             found = diff(self._shapes[case.type], case.expected, output)
         except MalformedError as error:
             return [Difference(Verdict.LOSSY, "malformed-output", error.path, "message", error.problem)]
-        return [each._replace(kind=blame.EXTENSION) if _loses_extension(each) else each for each in found]
+        return [
+            each._replace(kind=f"{each.kind} {blame.EXTENSION}") if _loses_extension(each) else each
+            for each in found
+        ]
 
     def _compare_json(self, case: Case, output: bytes) -> list[Difference]:
         """Only the value counts: neither the spelling nor the layout."""

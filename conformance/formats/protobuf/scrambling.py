@@ -98,14 +98,7 @@ class Scrambler:
         return _replace(shape, records, halves)
 
     def _split_messages(self, shape: Shape, records: list[Record]) -> list[Record]:
-        def halves(field: Field, each: Record) -> list[Record]:
-            if not field.nested or field.repeated or shape.entry:
-                return [each]
-            parts = split(each[2])
-            cut = (len(parts) + 1) // 2
-            return [record(field.number, field.wire, join(part)) for part in (parts[:cut], parts[cut:])]
-
-        return _replace(shape, records, halves)
+        return records if shape.entry else _replace(shape, records, _in_halves)
 
     def _repeat_scalars(self, shape: Shape, records: list[Record]) -> list[Record]:
         def twice(field: Field, each: Record) -> list[Record]:
@@ -155,6 +148,31 @@ class Scrambler:
     def _some_record(self, field: Field) -> Record:
         bodies = [self._generator.smallest(field.shape)] if field.nested else edges(field)[:4]
         return record(field.number, field.wire, bodies[int(self._random() * len(bodies))])
+
+
+def split_members(shape: Shape, data: bytes) -> bytes | None:
+    """With the messages in its oneofs written in two parts; None if it has none."""
+    records = _replace(
+        shape, split(data), lambda field, each: [each] if field.oneof is None else _in_halves(field, each)
+    )
+    return None if (scrambled := join(records)) == data else scrambled
+
+
+def zeroed(shape: Shape, data: bytes) -> bytes:
+    """Another value: the same fields, with each lone scalar at its first edge, which is zero or empty."""
+
+    def zero(field: Field, each: Record) -> list[Record]:
+        return [each if field.repeated or field.nested else record(field.number, field.wire, edges(field)[0])]
+
+    return join(_replace(shape, split(data), zero))
+
+
+def _in_halves(field: Field, each: Record) -> list[Record]:
+    if not field.nested or field.repeated:
+        return [each]
+    parts = split(each[2])
+    cut = (len(parts) + 1) // 2
+    return [record(field.number, field.wire, join(part)) for part in (parts[:cut], parts[cut:])]
 
 
 def _replace(

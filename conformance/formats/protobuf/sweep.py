@@ -82,7 +82,8 @@ class Sweep:
             every_key = {key: values[-1] if index else values[0] for index, key in enumerate(keys)}
             if field.map_value.nested:
                 every_key = dict.fromkeys(keys, values[-1])
-            singles = [{keys[(1 + index) % len(keys)]: value} for index, value in enumerate(values)]
+            turns = range(len(values) if field.map_value.nested else max(len(keys), len(values)))
+            singles = [{keys[(1 + turn) % len(keys)]: values[turn % len(values)]} for turn in turns]
             return [
                 entries(field, each) for each in (singles[0], every_key, {keys[0]: values[-1]}, *singles[1:])
             ]
@@ -91,7 +92,10 @@ class Sweep:
             return [singular(field, body) for body in bodies]
         if field.nested:
             return [repeated(field, bodies[at : at + 2]) for at in range(0, len(bodies), 2)]
-        return [repeated(field, each) for each in (bodies[:1], bodies, bodies[-1:], bodies[:1] * 2)]
+        return [
+            repeated(field, each)
+            for each in (bodies[:1], bodies, bodies[:1] * 2, *zip(bodies[1:], strict=True))
+        ]
 
     def _bodies(self, field: Field, depth: int) -> list[bytes]:
         """The simplest comes last, so that the first steps have something in every field."""

@@ -55,6 +55,8 @@ def spoil(order):
         del order.codes[127:]
     if "text-composed" in FAULTS:
         order.note = unicodedata.normalize("NFC", order.note)
+    if "list-edge" in FAULTS and 2**31 in order.codes:
+        order.codes.remove(2**31)
     if "refuse-astral" in FAULTS and any(ord(letter) > 0xFFFF for letter in order.note):
         raise ValueError("no astral letters")
     if "refuse-min" in FAULTS and order.id == -(2**63):
@@ -66,11 +68,15 @@ def spoil(order):
 
 
 def roundtrip(cls, data, _argument):
+    if "refuse-all" in FAULTS:
+        raise ValueError("no")
     if "echo" in FAULTS:
         return data, ""
     try:
         message = cls.FromString(data)
     except DecodeError:
+        if "cut-run-taken" in FAULTS and data == b"\x32\x01\x80":
+            return b"", ""
         if "zero-ends-input" not in FAULTS:
             raise
         message = cls.FromString(data.removesuffix(b"\0\0"))
@@ -93,7 +99,19 @@ def merge(cls, data, argument):
         first = cls.FromString(data)
         del first.codes[:]
         data = first.SerializeToString()
+    if "merge-skips-zero" in FAULTS and cls.DESCRIPTOR.name == "Order":
+        second = cls.FromString(argument)
+        if not second.stamp and cls.FromString(data).HasField("stamp"):
+            second.ClearField("stamp")
+        argument = second.SerializeToString()
     return sound["merge"](cls, data, argument)
+
+
+def clone(cls, data, argument):
+    message = cls.FromString(data)
+    if "clone-forgets" in FAULTS:
+        message.DiscardUnknownFields()
+    return sound["clone"](cls, message.SerializeToString(), argument)
 
 
 def size(cls, data, argument):
@@ -115,6 +133,8 @@ def from_json(cls, data, argument):
     return sound["from-json"](cls, data.replace(b"3.4028235e+38", b"3.4028234e+38"), argument)
 
 
-runner.OPERATIONS.update({"roundtrip": roundtrip, "merge": merge, "size": size})
+runner.OPERATIONS.update({"roundtrip": roundtrip, "merge": merge, "clone": clone, "size": size})
 runner.OPERATIONS.update({"to-json": to_json, "from-json": from_json})
+if "skip-all" in FAULTS:
+    del runner.OPERATIONS["roundtrip"]
 runner.main()
