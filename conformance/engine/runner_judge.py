@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from conformance.engine.outcomes import Outcome
-from conformance.engine.tracing import Failed, Tracer
+from conformance.engine.tracing import Tracer
 from conformance.model.cases import EXCHANGE, Answer, Case, Skip, Status
 from conformance.model.errors import MalformedError
 from conformance.model.format import Dialect, Schema, left_to_chance
@@ -29,7 +29,7 @@ class RunnerJudge:
         answers = self.ask(cases)
         outcomes = [self._judge(case, answer) for case, answer in zip(cases, answers, strict=True)]
         failed = {at: (cases[at], answers[at]) for at, outcome in enumerate(outcomes) if outcome is None}
-        traced = self._tracer.trace(self._plainest(failed)) if trace else {}
+        traced = self._tracer.trace(failed) if trace else {}
         judged = [each or traced.get(at) or Skip(answers[at].note) for at, each in enumerate(outcomes)]
         self._run_controls(cases, judged)
         return judged
@@ -76,22 +76,6 @@ class RunnerJudge:
             if each.cause not in left_to_chance(dialect)
         ]
         return Outcome([*found, *unexpected], output, predicted)
-
-    def _plainest(self, failed: Failed) -> Failed:
-        """An operation is not to blame if a plain round trip of one of its inputs fails too."""
-        controls = [
-            (at, control)
-            for at, (case, _) in failed.items()
-            if case.check.controlled and case.check.operation != EXCHANGE.operation
-            for data in dict.fromkeys([case.expected or b"", case.argument, case.data])
-            if (control := self._probes.case(EXCHANGE, case.type, case.name, data)).expected is not None
-        ]
-        answers = self.ask([control for _, control in controls])
-        return failed | {
-            at: (control, answer)
-            for (at, control), answer in zip(controls, answers, strict=True)
-            if answer.status is failed[at][1].status
-        }
 
     def _run_controls(self, cases: Sequence[Case], outcomes: list[Outcome | Skip]) -> None:
         """Tells a loss that the input's layout or the operation caused from one that the value did."""

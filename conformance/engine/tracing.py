@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from conformance.engine.outcomes import Outcome
 from conformance.engine.shrink import shrink
-from conformance.model.cases import Answer, Case, Status
+from conformance.model.cases import EXCHANGE, Answer, Case, Status
 from conformance.model.format import Probes
 from conformance.model.verdicts import Difference, Verdict
 
@@ -70,6 +70,12 @@ class Tracer:
         smallest, last = shrink(
             self._probes, case, answer, still_fails, singly=answer.status is Status.CRASHED
         )
+        # An operation is not to blame if a plain round trip of an input, or of the result, fails too.
+        if smallest.check.controlled and smallest.check.operation != EXCHANGE.operation:
+            for data in dict.fromkeys([smallest.data, smallest.argument, smallest.expected or b""]):
+                plain = self._probes.case(EXCHANGE, smallest.type, smallest.name, data)
+                if plain.expected is not None and (again := still_fails([plain])[0]):
+                    return self._find_culprit(plain, again)
         cause, path, kind = self._probes.blame(smallest)
         # What was blamed may only be a bystander that made the case smaller.
         if kind and (rest := self._without(smallest, cause, kind)) and (again := still_fails([rest])[0]):

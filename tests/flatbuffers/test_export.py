@@ -27,5 +27,5 @@ def test_a_compiled_schema_is_written_like_its_source(load, flatc, tmp_path):
 
 
 def test_names_clash_neither_with_each_other_nor_with_generated_ones(schema_of, tmp_path):
-    schema = schema_of("table AB{} table ABT{} namespace a; table b{}")
-    assert [table["symbol"] for table in schema.export(tmp_path)["tables"]] == ["Ab", "Abt2", "AxBx"]
+    schema = schema_of("table AB{} table ABT{} table a_b{} namespace a; table b{}")
+    assert [table["symbol"] for table in schema.export(tmp_path)["tables"]] == ["Ab", "Abt2", "AxBx", "AxBx2"]

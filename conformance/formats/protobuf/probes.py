@@ -11,7 +11,7 @@ from conformance.formats.protobuf.damage import damaged, damaged_fields
 from conformance.formats.protobuf.diff import diff
 from conformance.formats.protobuf.generation import Generator
 from conformance.formats.protobuf.protojson import read_json, towards_single, write_json
-from conformance.formats.protobuf.scrambling import Scrambler, split_members, zeroed
+from conformance.formats.protobuf.scrambling import Scrambler, at_edge, split_members
 from conformance.formats.protobuf.shapes import Shapes
 from conformance.formats.protobuf.values import read_foreign_value, read_value
 from conformance.formats.protobuf.writing import Writer
@@ -158,12 +158,17 @@ class ProtobufProbes:
         return (f"json-{cause}", path, _json_kind(path, kind)) if case.check in _JSON else (cause, path, kind)
 
     def without(self, case: Case, cause: str, kind: str) -> tuple[bytes, bytes]:
-        if case.value is None or (case.check in (MERGE, CLONE) and cause != case.check.name):
+        shape = self._shapes[case.type]
+
+        def reduced(data: bytes) -> bytes:
+            if cause in (MERGE.name, CLONE.name):
+                return self._generator.smallest(shape)
+            value = read_value(shape, data, self._writer) if case.check == MERGE else case.value
+            return blame.without(self._generator, value, data, cause.removeprefix("json-"), kind)
+
+        if case.value is None:
             return case.data, case.argument
-        if case.check in (MERGE, CLONE):
-            least = self._generator.smallest(case.value.shape)
-            return least, least if case.check == MERGE else b""
-        return blame.without(self._generator, case.value, case.data, cause.removeprefix("json-"), kind), b""
+        return reduced(case.data), reduced(case.argument) if case.check == MERGE else b""
 
     def notes(self, case: Case) -> Collection[str]:
         if case.value and case.value.has_unknown_fields:
@@ -171,12 +176,13 @@ class ProtobufProbes:
         return ()
 
     def _merging(self, source: Case, turn: int, choices: Choices) -> tuple[bytes, bytes]:
-        """A value goes into another, or into itself; or zeros or unknown fields go into it."""
+        """A value goes into itself, into ones or into another; or zeros or unknown fields go into it."""
         shape = self._shapes[source.type]
         if turn % 4 == 1:
             return source.data, source.data
-        if turn % 8 == 3:
-            return source.data, read_value(shape, zeroed(shape, source.data), self._writer).encoded
+        if turn % 8 in (2, 3):
+            other = read_value(shape, at_edge(shape, source.data, 1 - turn % 2), self._writer).encoded
+            return (source.data, other) if turn % 2 else (other, source.data)
         if turn % 8 == 4:
             unknown = strangers.with_unknown_fields(shape, source.data, 1, partial(pick, choices))
             return source.data, unknown or source.data

@@ -158,13 +158,15 @@ def split_members(shape: Shape, data: bytes) -> bytes | None:
     return None if (scrambled := join(records)) == data else scrambled
 
 
-def zeroed(shape: Shape, data: bytes) -> bytes:
-    """Another value: the same fields, with each lone scalar at its first edge, which is zero or empty."""
+def at_edge(shape: Shape, data: bytes, edge: int) -> bytes:
+    """Another value: the same fields, with each lone scalar at zero (edge 0) or one (edge 1)."""
 
-    def zero(field: Field, each: Record) -> list[Record]:
-        return [each if field.repeated or field.nested else record(field.number, field.wire, edges(field)[0])]
+    def change(field: Field, each: Record) -> list[Record]:
+        if field.repeated or field.nested:
+            return [each]
+        return [record(field.number, field.wire, edges(field)[: edge + 1][-1])]
 
-    return join(_replace(shape, split(data), zero))
+    return join(_replace(shape, split(data), change))
 
 
 def _in_halves(field: Field, each: Record) -> list[Record]:
