@@ -20,7 +20,8 @@ How each protobuf runtime departs from protoc {{protoc}}, with the smallest exam
 [FlatBuffers](flatbuffers.md#where-runtimes-fall-short) has its own list, flatc's defects included.
 
 `nox -s differences` writes this page from a real run: the built-in suites, with ProtoJSON and
-{CASES} generated cases per type. An example is a type, the bytes sent and the bytes answered.
+{CASES} generated cases per type. An example is a type, the bytes sent (or protoc's, if those came back)
+and the bytes answered.
 The [causes](protobuf.md#differences) that are `equivalent` lose nothing.
 """
 
@@ -60,7 +61,9 @@ def _example(finding: Finding) -> str:
             return "nothing"
         return f"`{data.hex()}`" if len(data) <= 32 else f"`{data[:24].hex()}...`"
 
-    sent = shown(finding.input) + (f" merged with {shown(finding.argument)}" if finding.argument else "")
+    # Where a runtime keeps its input's layout, that shows only beside protoc's.
+    first = finding.expected if finding.input == finding.actual else finding.input
+    sent = shown(first) + (f" merged with {shown(finding.argument)}" if finding.argument else "")
     answered = finding.verdict in ("equivalent", "lossy") and finding.check != "json"
     return f"`{finding.type.rpartition('.')[2]}` {sent}" + (f" → {shown(finding.actual)}" if answered else "")
 

@@ -49,7 +49,7 @@ def shrunk(
         return list(map(shown_by, cases, examine(cases)))
 
     case, singly = _case(suite, finding), finding.verdict is Verdict.CRASHED
-    _, least = shrink(suite.schema.probes, case, finding, test, singly)
+    _, least = shrink(suite.schema.probes, case, finding, test, singly, briefly=not finding.verdict.fails())
     least.types, least.goldens = finding.types, finding.goldens
     return least
 

@@ -11,6 +11,7 @@ T = TypeVar("T")
 
 _PATIENCE_SECONDS = 60
 _FIRST_ROUND, _LARGEST_ROUND = 16, 512
+_LAST_BRIEF_ROUND = 128
 _ROUND_BYTES = 1 << 20
 
 
@@ -20,8 +21,12 @@ def shrink(
     evidence: T,
     test: Callable[[Sequence[Case]], Sequence[T | None]],
     singly: bool = False,
+    briefly: bool = False,
 ) -> tuple[Case, T]:
-    """The smallest case for which `test` gives evidence, and that evidence."""
+    """The smallest case for which `test` gives evidence, and that evidence.
+
+    `briefly` gives up after a few rounds without progress.
+    """
     deadline = time.monotonic() + _PATIENCE_SECONDS
     tried: set[int] = set()
     candidates, size = _candidates(probes, case, tried), _FIRST_ROUND
@@ -30,6 +35,8 @@ def shrink(
         if shown:
             case, evidence = min(shown, key=lambda pair: _size(pair[0].data, pair[0].argument))
             candidates, size = _candidates(probes, case, tried), _FIRST_ROUND
+        elif briefly and size >= _LAST_BRIEF_ROUND:
+            break
         else:
             size = min(2 * size, _LARGEST_ROUND)
     return case, evidence
@@ -46,7 +53,9 @@ def _candidates(probes: Probes, case: Case, tried: set[int]) -> Iterator[Case]:
         if _size(*pair) < _size(case.data, case.argument) and hash(pair) not in tried:
             tried.add(hash(pair))
             candidate = probes.case(case.check, case.type, case.name, *pair)
-            if (candidate.expected is None) == (case.expected is None):
+            # A dialect speaks only of input in the reference's layout.
+            is_off_layout = case.check.predicted and candidate.expected != candidate.data
+            if (candidate.expected is None) == (case.expected is None) and not is_off_layout:
                 yield candidate
 
 

@@ -30,7 +30,9 @@ class Connection(ABC):
         self._base_seconds = _base_seconds()
         self._start_seconds = 0.0
         self._channel: Channel | None = None
-        self._has_answered = False
+        self._answered: set[str] = set()
+        self._given_up: set[str] = set()
+        """Of operations: those that have had an answer, and those that crashed many times in a row."""
         self._has_hung = False
         self._streak = 0
         self._in_lockstep = False
@@ -50,7 +52,7 @@ class Connection(ABC):
         """Moves whole answers of up to `limit` bytes to `answers`, until it has `count`. Raises Fault."""
 
     def exchange(self, requests: Sequence[Request]) -> list[Answer]:
-        if self._has_answered:
+        if self._answered:
             self._streak = 0
         places: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
         for place, request in enumerate(requests):
@@ -66,9 +68,11 @@ class Connection(ABC):
 
     def ask(self, requests: Sequence[Request]) -> list[Answer]:
         """Answers requests of one operation and type."""
-        if not self._has_answered and len(self._first_crashes) >= _HOPELESS_TASKS:
+        if not self._answered and len(self._first_crashes) >= _HOPELESS_TASKS:
             note = next(iter(self._first_crashes.values()))
             raise ConformanceError(f"{self.launch.label} crashes on every case: {note}")
+        if requests[0].operation in self._given_up - self._answered:
+            self._streak = _CRASHES_IN_A_ROW  # One more try is enough.
         if self._streak or self._in_lockstep or len(requests) == 1:
             return self._ask_singly(requests)
         answers: list[Answer] = []
@@ -133,7 +137,8 @@ class Connection(ABC):
             self.collect(channel, answers, len(answers) + len(batch), size, self._seconds(size))
         if channel.received:
             raise nonsense(channel.received, "more than its answers")
-        self._has_answered, self._streak = True, 0
+        self._answered.add(requests[0].operation)
+        self._streak = 0
 
     def _ask_singly(self, requests: Sequence[Request]) -> list[Answer]:
         answers: list[Answer] = []
@@ -151,6 +156,7 @@ class Connection(ABC):
                 crashes += 1
                 self._streak += answer.status is Status.CRASHED
                 if self._streak >= _CRASHES_IN_A_ROW or crashes >= _CRASHES_IN_ALL:
+                    self._given_up.add(request.operation)
                     break
         untried = Answer(Status.SKIPPED, note="not tried, since the runner kept crashing on this type")
         return answers + [untried] * (len(requests) - len(answers))
@@ -163,7 +169,7 @@ class Connection(ABC):
         except Fault as fault:
             self._has_hung |= fault.misstep is Misstep.HUNG
             crash = self._crash(channel, fault)
-            if not self._has_answered:
+            if not self._answered:
                 self._first_crashes.setdefault(request[:2], crash.note)
             return crash, fault.misstep
         return answers[0], None
