@@ -87,6 +87,7 @@ def _simpler(field: Field | None, each: Record) -> Iterator[bytes]:
         if wire == VARINT:
             scalar = SCALARS[field.kind if field else "uint64"]
             bodies += [scalar.write(scalar.read(each)) for each in (b"\1", b"\2", b"\x7f", body[1:] or body)]
+            bodies.append(scalar.write(scalar.read(body) // 2))
             bodies += [b"\x81\0"] if body[-1] == 0 else []
     elif field and field.packable:
         try:
