@@ -47,7 +47,8 @@ def test_every_type_and_operation_runs_and_each_loss_has_a_reason(project, runne
     for name, text in FILES.items():
         project(f"awkward/{name}", text)
 
-    report = conformance.check("awkward", runners=[runner], checks=["json"], cases=60, jobs=1)
+    optional = ["json"] if "json" in own_checks else []
+    report = conformance.check("awkward", runners=[runner], checks=optional, cases=60, jobs=1)
 
     ran = {(each.type, each.check) for each in report.results if each.runner == runner and each.cases}
     assert ran >= {(name, check) for name in TYPES for check in {"generated", *own_checks}}
