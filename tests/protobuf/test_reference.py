@@ -1,5 +1,6 @@
 """Python's bytes against the real protoc, on schemas that break the obvious ways of batching."""
 
+import shlex
 import sys
 from random import Random
 
@@ -119,16 +120,15 @@ def tampered(project):
     """The real protoc behind a script that changes the text it gets."""
 
     def make(change):
-        script = project(
-            "protoc",
-            f"#!{sys.executable}\n"
+        project(
+            "tamper.py",
             "import subprocess, sys\n"
             "text = sys.stdin.buffer.read() if any('--encode' in word for word in sys.argv) else b''\n"
             f"{change}\n"
             f"protoc = {str(find_compiler('protoc').path)!r}\n"
             "sys.exit(subprocess.run([protoc, *sys.argv[1:]], input=text).returncode)",
         )
-        script.chmod(0o755)
+        project("protoc", f'#!/bin/sh\nexec {shlex.quote(sys.executable)} tamper.py "$@"').chmod(0o755)
         project("m.proto", 'syntax = "proto3"; message M { int32 a = 1; string b = 2; }')
         return "check", "m.proto", "--runners", "none", "--protoc", "./protoc"
 
@@ -153,4 +153,5 @@ def test_a_value_that_spoils_a_batch_is_named_and_the_rest_still_run(tampered):
     "change", ["text and __import__('os').abort()", "text and sys.exit(1)", "text and sys.exit(0)"]
 )
 def test_a_compiler_that_dies_or_says_nothing_is_an_error(tampered, cli, change):
-    assert "protoc" in cli(*tampered(change), status=2).stderr
+    said = cli(*tampered(change), status=2).stderr
+    assert "protoc died" in said or "did not answer" in said
