@@ -96,7 +96,8 @@ def _finish(job: Job, pool: Pool[Worker], launches: dict[int, Launches], report:
 
 def _apply_baseline(job: Job, report: Report, stale: gate.Stale, accept: Path | None) -> None:
     gate.admit(job, report)
-    report.problems += (mute := list(mute_runners(report)))
+    mute = list(mute_runners(report))
+    report.problems += mute
     if accept and report.exit_status != 2 and not mute:
         earlier = sorted(job.baseline)
         gate.accept(job, report, stale)

@@ -7,7 +7,7 @@ from conformance.engine.tracing import Tracer
 from conformance.model.cases import EXCHANGE, Answer, Case, Skip, Status
 from conformance.model.errors import MalformedError
 from conformance.model.format import Dialect, Schema, left_to_chance
-from conformance.model.verdicts import Difference, Verdict
+from conformance.model.verdicts import Difference, Verdict, losses
 from conformance.runtimes.catalog import Runner
 from conformance.runtimes.connection import Connection
 
@@ -63,7 +63,7 @@ class RunnerJudge:
             return Outcome(found, output)
         try:
             # A loss is a finding of its own. What is left must still be laid out as predicted.
-            if any(each.verdict is Verdict.LOSSY for each in found):
+            if losses(found):
                 predicted = self._schema.encode(case.type, self._schema.decode(case.type, output), dialect)
             if predicted == case.expected and all(each.cause in left_to_chance(dialect) for each in found):
                 return Outcome(found, output, predicted)
@@ -82,7 +82,7 @@ class RunnerJudge:
         suspects = {
             at: outcome
             for at, outcome in enumerate(outcomes)
-            if cases[at].check.controlled and isinstance(outcome, Outcome) and _losses(outcome.differences)
+            if cases[at].check.controlled and isinstance(outcome, Outcome) and losses(outcome.differences)
         }
         controls = [
             self._probes.case(EXCHANGE, cases[at].type, "control", cases[at].expected or b"")
@@ -94,7 +94,7 @@ class RunnerJudge:
             if answer.status is not Status.OK:
                 continue
             try:
-                extra = _losses(self._schema.diff(control.type, answer.output, outcome.output))
+                extra = losses(self._schema.diff(control.type, answer.output, outcome.output))
             except MalformedError:
                 outcomes[at] = Outcome(self._probes.compare(control, answer), answer.output, witness=control)
                 continue
@@ -106,7 +106,7 @@ class RunnerJudge:
                     )
                     for each in extra
                 ]
-                plain = _losses(self._probes.compare(control, answer))
+                plain = losses(self._probes.compare(control, answer))
                 harmless = [each for each in outcome.differences if each.verdict is not Verdict.LOSSY]
                 outcomes[at] = outcome._replace(differences=[*mishandled, *plain, *harmless])
 
@@ -115,7 +115,3 @@ def _kind_lost(case: Case, loss: Difference) -> str:
     """An operation's losses go by the kind of field, but only at the top: below, whole messages may go."""
     is_own_field = case.check.operation != EXCHANGE.operation and "." not in loss.path
     return loss.kind if is_own_field else ""
-
-
-def _losses(differences: Sequence[Difference]) -> list[Difference]:
-    return [each for each in differences if each.verdict is Verdict.LOSSY]

@@ -12,7 +12,7 @@ from conformance.engine.outcomes import Outcome
 from conformance.engine.shrink import shrink
 from conformance.model.cases import EXCHANGE, Answer, Case, Status
 from conformance.model.format import Probes
-from conformance.model.verdicts import Difference, Verdict
+from conformance.model.verdicts import Difference, Verdict, losses
 
 Failed = dict[int, tuple[Case, Answer]]
 """By their places in a batch."""
@@ -109,8 +109,8 @@ class Tracer:
         """A loss that would need a control is left to the cases that did not fail."""
         if answer.status is not Status.OK or case.check.controlled:
             return None
-        losses = [each for each in self._probes.compare(case, answer) if each.verdict is Verdict.LOSSY]
-        return (case, Outcome(losses, answer.output)) if losses else None
+        found = losses(self._probes.compare(case, answer))
+        return (case, Outcome(found, answer.output)) if found else None
 
     def _without(self, case: Case, cause: str, kind: str) -> Case | None:
         """None unless something was taken out, and the rest is valid."""

@@ -36,16 +36,15 @@ def unchecked(job: Job, report: Report, built: set[str]) -> Iterator[Problem]:
 
 def mute_runners(report: Report) -> Iterator[Problem]:
     """To accept that a runner fails on everything would be a pass with nothing checked."""
+    if report.shards:
+        return
+    broken = _broken(report)
     verdicts: dict[tuple[str, str], set[Verdict]] = {}
     for result in report.results:
         if result.check == GENERATED.name and result.cases:
             verdicts.setdefault((result.suite, result.runner), set()).update(result.verdicts)
     for (suite, runner), seen in verdicts.items():
-        if (
-            seen <= {Verdict.CRASHED, Verdict.REJECTED}
-            and not report.shards
-            and runner not in _broken(report)
-        ):
+        if seen <= {Verdict.CRASHED, Verdict.REJECTED} and runner not in broken:
             yield Problem(suite, runner, "it answered no generated case, which no baseline can accept")
 
 

@@ -48,6 +48,10 @@ def below(path: str, name: str) -> str:
     return f"{path}.{name}" if path else name
 
 
+def losses(differences: Iterable[Difference]) -> list[Difference]:
+    return [each for each in differences if each.verdict is Verdict.LOSSY]
+
+
 class Span(NamedTuple):
     """A run of bytes and what it means. The spans of an encoding are in order and cover all of it."""
 

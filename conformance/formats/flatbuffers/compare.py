@@ -19,7 +19,7 @@ from conformance.formats.flatbuffers.keys import is_sorted, keys_of
 from conformance.formats.flatbuffers.printer import brief
 from conformance.formats.flatbuffers.scalars import same_float
 from conformance.formats.flatbuffers.values import Fields, Nested, is_default, member_type
-from conformance.model.verdicts import Difference, Verdict, below
+from conformance.model.verdicts import Difference, Verdict, below, losses
 
 _CHUNK = 4096
 _MOST_TIES = 64
@@ -44,7 +44,7 @@ class Comparison:
 
     @property
     def losses(self) -> list[Difference]:
-        return [difference for difference in self.differences if difference.verdict is Verdict.LOSSY]
+        return losses(self.differences)
 
     def _loss(self, cause: str, path: str, kind: str, detail: str) -> None:
         self.differences.append(Difference(Verdict.LOSSY, cause, path, kind, detail))
@@ -207,5 +207,5 @@ def _best_tie(record: Record, item: Fields, others: list[Fields], ties: list[int
     for place, index in enumerate(ties):
         if _same(item, others[index]):
             return place
-    losses = [Comparison(record, item, others[index]).losses for index in ties[:_MOST_TIES]]
-    return min(range(len(losses)), key=lambda place: len(losses[place]))
+    lost = [Comparison(record, item, others[index]).losses for index in ties[:_MOST_TIES]]
+    return min(range(len(lost)), key=lambda place: len(lost[place]))

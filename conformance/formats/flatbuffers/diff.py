@@ -8,7 +8,7 @@ from conformance.formats.flatbuffers.annotate import PADDING, UNREACHED, annotat
 from conformance.formats.flatbuffers.compare import Comparison
 from conformance.formats.flatbuffers.parts import Part, Reading
 from conformance.formats.flatbuffers.quirks import layout_quirks, quirk
-from conformance.model.verdicts import Difference, Verdict
+from conformance.model.verdicts import Difference, Verdict, losses
 
 _Entry = TypeVar("_Entry")
 
@@ -25,10 +25,10 @@ def diff(first: Reading, second: Reading) -> list[Difference]:
     return differences or [_what_is_left(first, second)]
 
 
-def losses(first: Reading, second: Reading) -> list[Difference]:
+def losses_between(first: Reading, second: Reading) -> list[Difference]:
     comparison = Comparison(first.table, first.value.fields, second.value.fields)
     found = comparison.differences + list(_broken_promises(first, second, comparison))
-    return [difference for difference in found if difference.verdict is Verdict.LOSSY]
+    return losses(found)
 
 
 def _renamed(entries: Mapping[str, _Entry], moved: Mapping[str, str]) -> Mapping[str, _Entry]:

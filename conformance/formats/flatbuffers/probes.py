@@ -14,7 +14,7 @@ from conformance.formats.flatbuffers.blame import (
 from conformance.formats.flatbuffers.damage import damaged, is_disputed
 from conformance.formats.flatbuffers.defects import flatc_notes
 from conformance.formats.flatbuffers.definitions import Definitions, Table
-from conformance.formats.flatbuffers.diff import diff, losses
+from conformance.formats.flatbuffers.diff import diff, losses_between
 from conformance.formats.flatbuffers.encoder import encode
 from conformance.formats.flatbuffers.layout import FAITHFUL
 from conformance.formats.flatbuffers.parts import Reading
@@ -133,7 +133,7 @@ class FlatBuffersProbes:
         except MalformedError:  # A required union member that the schema lacks cannot be written again.
             layout = diff(sent, written)
         quirks = [difference for difference in layout if difference.verdict is not Verdict.LOSSY]
-        found = losses(sent, written) + quirks
+        found = losses_between(sent, written) + quirks
         if layout and not found:
             return [
                 quirk("as-input", layout[0].path, "buffer", "the input's order or alignment, not flatc's")

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import partial
-from itertools import islice
+from functools import lru_cache, partial
 
 from conformance.formats.protobuf import blame, shrinking, strangers
 from conformance.formats.protobuf.annotate import validate
@@ -63,6 +62,8 @@ class ProtobufProbes:
         self._shapes = shapes
         self._generator = generator
         self._writer = writer
+        # A type's turns come one after another.
+        self._damaged_fields = lru_cache(maxsize=1)(lambda shape: list(damaged_fields(generator, shape)))
 
     def derive(self, check: Check, source: Case, index: int, choices: Choices) -> Case | Skip | None:
         draw = partial(pick, choices)
@@ -80,7 +81,8 @@ class ProtobufProbes:
         elif check is MALFORMED:
             return Case(check, source.type, source.name, damaged(shape, source.data, index, draw), None, None)
         elif check is MALFORMED_FIELDS:
-            data = next(islice(damaged_fields(self._generator, shape), index, None), None)
+            messages = self._damaged_fields(shape)
+            data = messages[index] if index < len(messages) else None
         elif check is MERGE:
             data, argument = self._merging(source, index, choices)
         elif check in (CLONE, SIZE) and index % 4 == 3:
