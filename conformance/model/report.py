@@ -85,6 +85,8 @@ class Finding:
     """The command that runs the smallest case again."""
     reason: str = ""
     """Why the runtime does this, where that is known."""
+    fix: str = ""
+    """What ends it, where anything does: an option, a version or a change to the schema."""
     known: bool = False
     """Whether the runner's known behaviour explains it."""
     accepted: bool = False

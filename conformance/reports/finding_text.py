@@ -35,6 +35,7 @@ def facts(finding: Finding) -> dict[str, str]:
         "smallest": f"from {finding.case}, in check {finding.check}",
         "what": finding.detail,
         "why": finding.reason,
+        "fix": finding.fix,
         "new": f"the baseline does not accept it for such values of {fields}" if finding.part else "",
         "value": finding.value,
     }

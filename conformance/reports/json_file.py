@@ -55,6 +55,7 @@ class _Finding(Struct):
     replay: str
     reason: str
     accepted: bool
+    fix: str = ""
     known: bool = False
     encoding: Encoding = Encoding.BINARY
     generated: set[str] = set()
