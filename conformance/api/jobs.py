@@ -71,6 +71,7 @@ def _asked_checks(settings: Settings, suites: Sequence[LoadedSuite], is_whole: b
         for name in settings.checks
         if is_meant or any(name in each.format.switches for each in suites)
     }
-    return anywhere | {
-        (each.name, name) for each in suites if not each.suite.built_in for name in each.suite.checks
-    }
+    own = {(each.name, name) for each in suites if not each.suite.built_in for name in each.suite.checks}
+    left_out = {check.switch for each in suites for check in each.switched_on if check not in each.checks}
+    named = {("", name) for name in settings.only if is_whole or "only" in settings.given}
+    return {(suite, name) for suite, name in anywhere | own if name not in left_out} | named

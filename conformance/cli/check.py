@@ -10,6 +10,8 @@ from conformance.cli import options
 from conformance.cli.progress import ProgressLine
 from conformance.cli.reports import publish, report_files
 
+_CHOICE = "Checks, or concerns (valid, skew, operations, json, text, malformed),"
+
 
 def _shard(_context: click.Context, _option: click.Parameter, given: str | None) -> tuple[int, int] | None:
     if given is None:
@@ -34,6 +36,11 @@ def _shard(_context: click.Context, _option: click.Parameter, given: str | None)
 @options.testees
 @click.option("--check", "checks", cls=options.Switches, metavar="NAME", multiple=True)
 @click.option("--rules", metavar=options.RULES, help="Also hold the runtimes to this canonical form.")
+@click.option("--only", metavar="A,B", multiple=True, callback=options.join_names, help=f"{_CHOICE} to run.")
+@click.option(
+    "--skip", metavar="A,B", multiple=True, callback=options.join_names, help=f"{_CHOICE} to leave out."
+)
+@click.option("--strict", is_flag=True, help="Also fail on a runtime's known handling of malformed input.")
 @click.option("--exact", is_flag=True, help="Fail on any difference, even a harmless one.")
 @click.option("--baseline", metavar="FILE", help="The accepted findings. Default: conformance-baseline.toml.")
 @click.option("--accept", is_flag=True, help="Write today's failing findings to the baseline.")

@@ -70,4 +70,4 @@ def evolve(targets: tuple[str, ...], files: dict[str, Path], verbose: bool, **ar
 
     with ProgressLine() as progress:
         report = evolution.evolve(*targets, progress=progress, **arguments)
-    return publish(report, files, verbose, apart=True)
+    return publish(report, files, verbose)

@@ -72,6 +72,10 @@ def split_names(_context: click.Context, _option: click.Parameter, given: str | 
     return None if given is None else [name.strip() for name in given.split(",")]
 
 
+def join_names(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> list[str]:
+    return [name.strip() for names in given for name in names.split(",")]
+
+
 def _parse_seed(_context: click.Context, _option: click.Parameter, given: str | None) -> int | None:
     if given == "random":
         return secrets.randbits(32)

@@ -43,11 +43,11 @@ def _render(kind: str, report: "Report") -> str:
     return text
 
 
-def publish(report: "Report", files: dict[str, Path], verbose: bool, apart: bool = False) -> int:
+def publish(report: "Report", files: dict[str, Path], verbose: bool) -> int:
     from conformance.reports import terminal
 
     try:
-        terminal.show(report, options.console(), verbose, apart)
+        terminal.show(report, options.console(), verbose)
     finally:  # The files are written even if nobody reads the rest, as after `| head`.
         for kind, path in files.items():
             emit(_render(kind, report).encode(), path)

@@ -34,6 +34,8 @@ def resolve_settings(
     if stored.get("suites") == ():
         raise ConformanceError(f"{file}: suites is empty, so there is nothing to check")
     given = _read(_as_table(options), OPTION_KEYS, folder, "options")
+    # What is asked for by name is meant, though the file skips it.
+    stored["skip"] = tuple(name for name in stored.get("skip", ()) if name not in given.get("only", ()))
     values = stored | given
     for key in (each.name for each in _SETTINGS if each.metadata["adds"]):
         if key in stored and key in given:
@@ -67,8 +69,8 @@ def _as_table(options: Mapping[str, Any]) -> dict[str, Any]:
     """Python's values as a file would have them, less the options that were left out."""
     table = {}
     for key, value in options.items():
-        if key == "runners" and isinstance(value, str):
-            value = value.split(",")
+        if key in ("runners", "only", "skip") and isinstance(value, str):
+            value = [name.strip() for name in value.split(",")]
         elif isinstance(value, str | os.PathLike) and get_origin(OPTION_KEYS.get(key)) is tuple:
             value = [value]  # One item may be given without a list around it.
         value = _plain(value)

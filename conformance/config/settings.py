@@ -42,10 +42,13 @@ class Settings:
     runner_folders: tuple[Path, ...] = _setting(())
     testees: dict[str, str] = _setting({}, adds=True)
     checks: tuple[str, ...] = _setting((), adds=True)
+    only: tuple[str, ...] = _setting(())
+    skip: tuple[str, ...] = _setting((), adds=True)
     cases: int | None = _setting(None)
     """Generated cases per type. None is as many as the type's sweep takes, and some random ones."""
     seed: int = _setting(0)
     exact: bool = _setting(False)
+    strict: bool = _setting(False)
     baseline: Path | None = _setting(None)
     accept: bool = _setting(False, in_file=False)
     jobs: int | None = _setting(None, in_file=False)

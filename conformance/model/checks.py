@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, ClassVar, NamedTuple
 
+from conformance.model.agreement import Mode
 from conformance.model.causes import Cause
 from conformance.model.choices import Choices
 from conformance.model.differences import Attribution, Difference
@@ -21,6 +22,13 @@ class Concern(StrEnum):
     JSON = "json"
     TEXT = "text"
     MALFORMED = "malformed"
+
+    @property
+    def rank(self) -> int:
+        return _RANKS[self]
+
+
+_RANKS = {concern: rank for rank, concern in enumerate(Concern)}
 
 
 @dataclass(slots=True)
@@ -79,6 +87,8 @@ class Check(ABC):
     """Those that only this check gives."""
     switch: ClassVar[str] = ""
     """The name under which `--check` turns it on. Without one, it always runs."""
+    needs: ClassVar[Sequence[str]] = ()
+    """The checks that it makes no sense without, for `--only` and `--skip`."""
 
     derived: ClassVar[bool] = True
     """Its cases are derived from generated ones..."""
@@ -101,6 +111,11 @@ class Check(ABC):
     """A runner's output is held to its dialect."""
     controlled: ClassVar[bool] = False
     """A loss is compared with a plain round trip of the value, to tell whether this check caused it."""
+    modes: ClassVar[Sequence[Mode]] = ()
+    """Those in which its outputs tell who writes the same bytes.
+
+    Where it has both, a value whose order the format leaves open counts for the default mode alone.
+    """
 
     def __init__(self, schema: Any) -> None:
         self.schema = schema
@@ -138,6 +153,10 @@ class Check(ABC):
     @abstractmethod
     def compare(self, case: ValidCase, answer: Answer) -> Sequence[Difference]:
         """Lists every way in which an OK answer departs from the expected one."""
+
+    def concern_of(self, difference: Difference) -> Concern:
+        """Its own, unless its cases also show a loss that belongs to another."""
+        return self.concern
 
     def tolerates(self, case: MalformedCase, answer: Answer) -> bool:
         """Whether an OK answer is as good as a refusal."""

@@ -33,6 +33,8 @@ class Difference(NamedTuple):
     detail: str = ""
     """One phrase for people: `blas_version=5 written before algos=4`."""
     scope: Scope = Scope.TOP
+    changes: tuple[str, ...] = ()
+    """For a scalar that has another value, the ways in which it was changed."""
 
     @classmethod
     def of(cls, cause: Cause, path: str, kind: str, detail: str, scope: Scope = Scope.TOP) -> Self:

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from conformance.model.agreement import Mode
 from conformance.model.checks import Check, Concern
 
 LONG, LONGEST = 2**16 + 16, 2**20 + 16
@@ -20,6 +21,7 @@ class ExtremesCheck(Check):
     concern = Concern.VALID
     summary = "Very long strings and bytes, long lists and the deepest nesting must come back."
     derived = False
+    modes = tuple(Mode)
 
 
 @cache

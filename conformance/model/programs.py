@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 
 from conformance.model import causes, notation
+from conformance.model.agreement import Mode
 from conformance.model.checks import Case, Check, Concern, Skip, ValidCase
 from conformance.model.choices import Choices
 from conformance.model.differences import Difference
@@ -80,6 +81,7 @@ class BuildCheck(ProgramCheck):
     name = BUILD.name
     summary = "A program that is given values by name must write those values."
     operation = BUILD
+    modes = tuple(Mode)
 
 
 def as_built(differences: Sequence[Difference]) -> list[Difference]:

@@ -4,14 +4,28 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 
+from conformance.model.agreement import Writing
+from conformance.model.checks import Concern
 from conformance.model.differences import Span
 from conformance.model.programs import BUILD
 from conformance.model.requests import Encoding, Exchange
 from conformance.model.round_trips import GENERATED, GOLDEN
+from conformance.model.sites import Site
 from conformance.model.verdicts import Verdict
 
 NEW = "new"
+
+
+class Standing(StrEnum):
+    """What a finding means for the gate. Reports go in this order."""
+
+    FAILED = "failed"
+    ACCEPTED = "accepted"
+    REPORTED = "reported"
+    """A runtime's known handling of malformed input, without `--strict`."""
+    HARMLESS = "harmless"
 
 
 @dataclass(slots=True)
@@ -30,6 +44,7 @@ class Result:
     """Skipped cases by reason."""
     outputs: dict[str, str] = field(default_factory=dict)
     """For drift: the name of a case, or of a range of them, to `CHECKSUM CAUSE...` of what was written."""
+    concern: Concern = Concern.VALID
 
     @property
     def key(self) -> tuple[str, str, str, str]:
@@ -52,7 +67,10 @@ class Result:
 
 @dataclass(slots=True)
 class Finding:
-    """One cause, on one kind of field, on one runner, in one suite; with its smallest case."""
+    """One cause, on one kind of field, on one runner, in one suite; with its smallest case.
+
+    Reports join those that have one root cause.
+    """
 
     suite: str
     runner: str
@@ -94,7 +112,15 @@ class Finding:
     part: str = ""
     """`new` if the baseline admits this cause and kind only on other fields or values."""
     fields: set[str] = field(default_factory=set)
-    """The full names of the fields where such a new loss shows."""
+    """The full names of the fields that show it. If it is `new`, those where the baseline lacks it."""
+    concern: Concern = Concern.VALID
+    """The first of those whose checks showed it."""
+    is_special: bool = False
+    """Whether its case needs a value that is out of the ordinary, such as a NUL in a string."""
+    change: str = ""
+    """How the value of its case was changed, if it was."""
+    sites: set[Site] = field(default_factory=set, compare=False)
+    """Only while accepting: what a baseline must list to admit it."""
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -110,12 +136,21 @@ class Finding:
         return self.types.total()
 
     @property
-    def size(self) -> tuple[bool, bool, int, bytes, bytes, str, str, str]:
-        """Smaller is simpler. The order is total, so the same case wins however a run was split."""
+    def size(self) -> tuple[int | bytes | str, ...]:
+        """Smaller is graver, then simpler. The order is total, so one case wins however a run is split."""
+        gravity = self.concern.rank, self.is_special
         is_derived = self.check not in (GOLDEN, GENERATED)
+        is_built = self.check.endswith(BUILD.name)  # What a program sees tells more than what it wrote.
         length = len(self.input) + len(self.argument)
-        is_built = self.check == BUILD.name  # What a program sees tells more than what it wrote.
-        return is_derived, is_built, length, self.input, self.argument, self.type, self.check, self.case
+        case = self.input, self.argument, self.type, self.check, self.case
+        return *gravity, is_derived, is_built, length, *case
+
+    def add_cases_of(self, other: "Finding") -> None:
+        self.types.update(other.types)
+        self.goldens |= other.goldens
+        self.generated |= other.generated
+        self.fields |= other.fields
+        self.sites |= other.sites
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -142,6 +177,9 @@ class Coverage:
 class Report:
     seed: int = 0
     exact: bool = False
+    strict: bool = False
+    left_out: set[str] = field(default_factory=set)
+    """The concerns and checks that `--only` and `--skip` took out."""
     shards: list[tuple[int, int]] = field(default_factory=list)
     """The parts (I, N) of a split run that this report holds; empty for a whole run."""
     seconds: float = 0.0
@@ -160,6 +198,7 @@ class Report:
     results: list[Result] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    writings: list[Writing] = field(default_factory=list)
     coverage: dict[str, Coverage] = field(default_factory=dict)
     """By suite."""
     notes: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -172,8 +211,30 @@ class Report:
         """Whether it is only some shards of a run, or the one case of a replay."""
         return bool(self.shards or self.exchanges)
 
+    @property
+    def is_evolution(self) -> bool:
+        """Whether it sets two versions of a schema side by side, which takes no reference."""
+        return not self.compilers
+
+    def tolerates(self, finding: Finding) -> bool:
+        """Whether it is a runtime's known handling of malformed input, which fails only if `strict`."""
+        return (
+            finding.concern is Concern.MALFORMED
+            and finding.known
+            and finding.verdict.is_acceptable
+            and finding.verdict is not Verdict.CRASHED
+            and not self.strict
+        )
+
+    def standing(self, finding: Finding) -> Standing:
+        if finding.accepted:
+            return Standing.ACCEPTED
+        if not finding.verdict.fails(self.exact):
+            return Standing.HARMLESS
+        return Standing.REPORTED if self.tolerates(finding) else Standing.FAILED
+
     def fails(self, finding: Finding) -> bool:
-        return finding.verdict.fails(self.exact) and not finding.accepted
+        return self.standing(finding) is Standing.FAILED
 
     @property
     def failures(self) -> list[Finding]:
@@ -195,9 +256,13 @@ def combine(parts: Iterable[Report]) -> Report:
     whole = Report()
     results: dict[tuple[str, ...], Result] = {}
     findings: dict[tuple[str, ...], Finding] = {}
+    writings: dict[tuple[str, ...], Writing] = {}
     problems: set[Problem] = set()
     for part in parts:
-        whole.seed, whole.exact = part.seed, part.exact
+        whole.seed = part.seed
+        whole.exact |= part.exact
+        whole.strict |= part.strict
+        whole.left_out |= part.left_out
         whole.shards = sorted(whole.shards + part.shards)
         whole.seconds += part.seconds
         whole.versions |= part.versions
@@ -212,6 +277,9 @@ def combine(parts: Iterable[Report]) -> Report:
         for result in part.results:
             if (earlier := results.setdefault(result.key, result)) is not result:
                 earlier.absorb(result)
+        for writing in part.writings:
+            if (first := writings.setdefault(writing.key, writing)) is not writing:
+                first.absorb(writing)
         for finding in part.findings:
             add_finding(findings, finding)
         for suite, coverage in part.coverage.items():
@@ -220,6 +288,7 @@ def combine(parts: Iterable[Report]) -> Report:
             total.exercised |= coverage.exercised
     whole.results = [results[key] for key in sorted(results)]
     whole.findings = [findings[key] for key in sorted(findings)]
+    whole.writings = [writings[key] for key in sorted(writings)]
     whole.problems = sorted(problems)
     return whole
 
@@ -229,8 +298,5 @@ def add_finding(findings: dict[tuple[str, ...], Finding], finding: Finding) -> N
     earlier = findings.setdefault(finding.key, finding)
     if earlier is not finding:
         kept, other = (finding, earlier) if finding.size < earlier.size else (earlier, finding)
-        kept.types.update(other.types)
-        kept.goldens |= other.goldens
-        kept.generated |= other.generated
-        kept.fields |= other.fields
+        kept.add_cases_of(other)
         findings[finding.key] = kept

@@ -1,5 +1,6 @@
 """The plain round trip on each source of cases. Every format has these four checks."""
 
+from conformance.model.agreement import Mode
 from conformance.model.checks import Check, Concern
 
 
@@ -9,6 +10,7 @@ class GoldenCheck(Check):
     summary = "A golden value in the compiler's layout must come back, as the runner's dialect predicts."
     derived = False
     referenced = predicted = True
+    modes = tuple(Mode)
 
 
 class GeneratedCheck(GoldenCheck):
@@ -30,6 +32,7 @@ class ExchangeCheck(Check):
     summary = "Each other encoding that any runner wrote for a golden must come back as the same value."
     derived = False
     exchanged = True
+    needs = (GoldenCheck.name,)
 
 
 GOLDEN, GENERATED, INPUT, EXCHANGE = (

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from conformance.model.agreement import Explanation
 from conformance.model.checks import Skip
 from conformance.model.choices import Choices
 from conformance.model.differences import Difference, Span
@@ -146,6 +147,15 @@ class Schema(Protocol):
         self, type_name: str, value: Any, kind: str
     ) -> Iterator[tuple[Site, Callable[[], bytes]]]:
         """Each of a value's parts of that kind, with a maker of an encoding that holds it alone."""
+
+    def open_orders(self) -> Mapping[str, set[str]]:
+        """The fields whose order the format leaves to the writer, under the quirk that this gives."""
+
+    def has_open_order(self, type_name: str, value: Any) -> bool:
+        """Whether a value sets such a field, so that a deterministic mode can alter its bytes."""
+
+    def explain(self, cause: str, field: str) -> Explanation:
+        """Why a field, given by its full name, has a quirk. Empty where there is nothing to add."""
 
     def outline(self) -> Outline:
         """What it declares, to set beside another version."""

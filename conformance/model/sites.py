@@ -14,6 +14,8 @@ Traits = frozenset[str]
 """What is out of the ordinary about a value. One that has them all, or more, is like it."""
 PLAIN: Traits = frozenset()
 ABSENT: Traits = frozenset(["absent"])
+ORDINARY = "ordinary"
+"""The trait of a scalar that has no other."""
 
 _LONG_LIST = 16
 _SMALLEST_FLOAT = 2.0**-126
@@ -29,6 +31,7 @@ _TEXT_PATTERNS = {
 _LENGTHS = {"over 127 bytes": 127, "over 64 KiB": 2**16, "over 1 MiB": 2**20}
 _MAGNITUDES = {"over 7 bits": 2**7, "over 31 bits": 2**31, "over 53 bits": 2**53}
 _OTHERS = (
+    ORDINARY,
     "absent",
     "empty",
     "zero",
@@ -59,6 +62,8 @@ class Site(NamedTuple):
     field: str
     """Its full name. For an unknown field, or a message as a whole, that of the type."""
     traits: Traits = PLAIN
+    number: int | None = None
+    """The value, if the field is an enum."""
 
 
 def is_general(cause: Cause) -> bool:
@@ -85,7 +90,7 @@ def traits_of(value: str | bytes | float) -> Traits:
     else:
         found = {name: abs(value) >= bound for name, bound in _MAGNITUDES.items()}
         found |= {"zero": value == 0, "negative": value < 0}
-    return frozenset(name for name, holds in found.items() if holds)
+    return frozenset(name for name, holds in found.items() if holds) or frozenset([ORDINARY])
 
 
 def traits_in_list(items: Sequence[object], index: int) -> Traits:

@@ -31,5 +31,9 @@ class Verdict(StrEnum):
 _SEVERITY = {verdict: rank for rank, verdict in enumerate(Verdict)}
 
 
+def severity(verdict: Verdict) -> int:
+    return _SEVERITY[verdict]
+
+
 def worst(verdicts: Iterable[Verdict]) -> Verdict:
-    return max(verdicts, key=_SEVERITY.__getitem__, default=Verdict.IDENTICAL)
+    return max(verdicts, key=severity, default=Verdict.IDENTICAL)

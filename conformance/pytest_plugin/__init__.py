@@ -35,6 +35,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add("--conformance-seed", metavar="S", type=int, help="the seed of the generated cases")
     add("--conformance-baseline", metavar="FILE", help="the accepted findings")
     add("--conformance-exact", action="store_true", help="fail on any difference, even a harmless one")
+    add("--conformance-strict", action="store_true", help="fail on known handling of malformed input too")
+    add("--conformance-only", metavar="A,B", help="the concerns or checks to run")
+    add("--conformance-skip", metavar="A,B", help="the concerns or checks to leave out")
     add(
         "--conformance-check",
         dest="conformance_checks",

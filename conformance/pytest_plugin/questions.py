@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from conformance.engine.execute.batch import STORED
 from conformance.model.report import Finding, Problem, Report
+from conformance.model.root_causes import root_causes
 from conformance.model.round_trips import EXCHANGE, GOLDEN
 from conformance.reports.finding_text import describe
-from conformance.reports.summary import by_cause
 from conformance.reports.wording import clipped, listed, printable
 from conformance.suites.loading import LoadedSuite
 
@@ -44,7 +44,7 @@ class Answers:
         }
         self._problems: dict[tuple[str, str], list[Problem]] = defaultdict(list)
         self._broken: dict[str, list[Problem]] = defaultdict(list)
-        self._failures: dict[Question, list[Finding]] = defaultdict(list)
+        self._failures: dict[Question, set[int]] = defaultdict(set)
         self._checked: Counter[Question] = Counter()
         self._skips: dict[Question, Counter[str]] = defaultdict(Counter)
         for problem in report.problems:
@@ -54,9 +54,11 @@ class Answers:
                 self._broken[problem.suite].append(problem)
             else:
                 self._problems[problem.suite, problem.subject].append(problem)
-        for finding in report.failures:
-            for question in self._showing(finding):
-                self._failures[question].append(finding)
+        roots = root_causes(report, report.failures)
+        self._descriptions = list(map(describe, roots))
+        for place, root in enumerate(roots):
+            for question in (question for each in root.members for question in self._showing(each)):
+                self._failures[question].add(place)
         for result in report.results:
             key = Question(Kind.TYPE, result.suite, result.type, result.runner)
             if result.check in (GOLDEN, EXCHANGE):
@@ -75,7 +77,7 @@ class Answers:
         if kind is not Kind.TYPE:
             problems += self._problems[suite, subject or runner]
         texts = [readable(f"{each.subject or suite}: {each.message}") for each in problems]
-        texts += [describe(first, alike) for first, *alike in by_cause(self._failures[question])]
+        texts += [self._descriptions[place] for place in sorted(self._failures[question])]
         return "\n\n".join(texts)
 
     def skip(self, question: Question) -> str:

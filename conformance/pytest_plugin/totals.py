@@ -10,8 +10,8 @@ from conformance.engine.gate.completeness import gaps
 from conformance.files import write_atomically
 from conformance.model.errors import ConformanceError
 from conformance.model.report import Report, combine
-from conformance.reports import json_file
-from conformance.reports.wording import counted, printable
+from conformance.reports import json_file, summary
+from conformance.reports.wording import printable
 
 _NAME = "conformance-totals"
 
@@ -52,16 +52,14 @@ class Totals:
         self._errors = [
             ": ".join(filter(None, [each.suite, each.subject, each.message])) for each in problems
         ]
-        cases = counted(sum(result.cases for result in report.results), "case")
-        skipped = sum(result.skipped for result in report.results)
-        self._summary = f"{cases} checked, {skipped:,} skipped (seed {report.seed})"
+        self._summary = summary.tally(report)
         if path := config.option.conformance_json:
             self._write(config.invocation_params.dir / path, report)
         if self._errors and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
-        terminalreporter.write_line(f"conformance: {self._summary}")
+        terminalreporter.write_line(f"conformance: {printable(self._summary)}")
         for error in self._errors:
             terminalreporter.write_line(f"conformance: ERROR: {printable(error)}", red=True, bold=True)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from conformance.model.errors import ConformanceError
 from conformance.model.report import Finding, Report
 from conformance.model.round_trips import GOLDEN
-from conformance.reports.summary import Section, by_cause, place
+from conformance.reports.summary import Section, place
 from conformance.reports.wording import counted
 
 
@@ -204,7 +204,10 @@ def _changes(runner: RunnerDrift) -> Section:
         for explanation, alike in sorted(changes.items())
     ]
     for word, findings in (("new finding", runner.came), ("finding gone", runner.went)):
-        for group in by_cause(findings):
+        groups = defaultdict(list)
+        for finding in sorted(findings, key=lambda finding: finding.size):
+            groups[finding.verdict, finding.cause].append(finding)
+        for _, group in sorted(groups.items()):
             first, cases = group[0], sum(finding.count for finding in group)
             rows.append((f"{word}: {first.verdict}, {first.cause}", counted(cases, "case"), place(first)))
     title = f"{runner.title}: {len(runner.changes):,} of {counted(runner.compared, 'output')} changed"

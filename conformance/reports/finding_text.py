@@ -7,58 +7,72 @@ from rich.text import Text
 from conformance.model.evolution import DECLARATIONS
 from conformance.model.report import Finding
 from conformance.model.requests import Encoding, Exchange, Status
+from conformance.model.root_causes import RootCause
 from conformance.reports.contrast import Excerpt, contrast, opening
 from conformance.reports.summary import place
 from conformance.reports.wording import clipped, counted, listed, printable
 
 _BYTES_PER_LINE = 16
 _MOST_BYTES = 96
-_MOST_ALIKE = 4
+_MOST_FIELDS = 4
+_MOST_GIST = 110
 _INDENT = 12
 
 
-def describe(finding: Finding, alike: Sequence[Finding] = ()) -> str:
-    return "\n".join(line.plain for line in finding_lines(finding, alike))
+def describe(root: RootCause) -> str:
+    return "\n".join(line.plain for line in finding_lines(root.whole, root.members))
 
 
 def headline(finding: Finding) -> str:
     return f"{finding.runner}: {finding.verdict}, {finding.cause}"
 
 
-def facts(finding: Finding) -> dict[str, str]:
-    """What is known of a finding besides its bytes, by label."""
-    goldens = f"; golden {listed(sorted(finding.goldens))}" if finding.goldens else ""
-    fields = listed(sorted(finding.fields))
+def gist(finding: Finding) -> tuple[str, str]:
+    """Where a finding shows, and what to do about it; without a remedy, why or what happens."""
+    where = min(finding.fields, default=finding.type)
+    where = ".".join(where.split(".")[-2:])
+    more = len(finding.fields or finding.types) - 1
+    text = f"fix: {finding.fix}" if finding.fix else "".join(clipped(finding.reason or finding.detail)[:1])
+    is_cut = len(text) > _MOST_GIST and not finding.fix
+    return f"{where} +{more:,}" if more else where, f"{text[:_MOST_GIST]} ..." if is_cut else text
+
+
+def facts(finding: Finding, members: Sequence[Finding] = (), brief: bool = True) -> dict[str, str]:
+    """What is known of a finding besides its bytes, by label. `members` are all that have its root cause."""
+    goldens = f"; golden {listed(sorted(finding.goldens), 1)}" if finding.goldens else ""
+    fields = listed(sorted(finding.fields), _MOST_FIELDS if brief else len(finding.fields))
+    seen = f"{counted(finding.count, 'case')} of {counted(len(finding.types), 'type')}{goldens}"
+    others = {f"{each.verdict}, {each.cause}" for each in members} - {f"{finding.verdict}, {finding.cause}"}
+    suites = sorted({each.suite for each in members} - {finding.suite})
     known = {
         "where": place(finding),
-        "seen": f"{counted(finding.count, 'case')} of {counted(len(finding.types), 'type')}{goldens}",
-        "smallest": f"from {finding.case}, in check {finding.check}",
+        "fields": fields if len(finding.fields) > 1 else "",
         "what": finding.detail,
         "why": finding.reason,
         "fix": finding.fix,
         "new": f"the baseline does not accept it for such values of {fields}" if finding.part else "",
+        "also": "; ".join([*sorted(others), *([f"in {listed(suites)}"] if suites else [])]),
+        "seen": f"{seen}; the smallest is from {finding.case}, in check {finding.check} ({finding.concern})",
         "value": finding.value,
     }
     if finding.check == DECLARATIONS:
-        del known["seen"], known["smallest"]
+        del known["seen"]
     return {label: text for label, text in known.items() if text.strip()}
 
 
-def finding_lines(finding: Finding, alike: Sequence[Finding] = (), style: str = "red") -> Iterator[Text]:
-    """`alike` are further findings of the same cause, which get a line each."""
+def finding_lines(
+    finding: Finding, members: Sequence[Finding] = (), style: str = "red", brief: bool = True
+) -> Iterator[Text]:
     yield Text(printable(headline(finding)), f"bold {style}")
-    for label, text in facts(finding).items():
-        yield from _labelled(label, [Text(line) for line in clipped(text)])
+    for label, text in facts(finding, members, brief).items():
+        lines = [printable(text)] if label == "fields" else clipped(text)
+        yield from _labelled(label, [Text(line, "green" if label == "fix" else "") for line in lines])
     shown = contrast(finding, _MOST_BYTES)
     if shown.offset is not None:
         sizes = f"{counted(len(finding.expected), 'byte')} expected, {len(finding.actual):,} actual"
         yield from _labelled("differs", [Text(f"at offset {shown.offset} ({sizes})")])
     for excerpt in shown.inputs + shown.sides:
         yield from _labelled(excerpt.label, list(_hex_lines(excerpt)))
-    others = [f"{place(other)}, {counted(other.count, 'case')}" for other in alike[:_MOST_ALIKE]]
-    if len(alike) > _MOST_ALIKE:
-        others.append(f"and {len(alike) - _MOST_ALIKE:,} more")
-    yield from _labelled("also", [Text(printable(other)) for other in others])
     if finding.replay:
         yield from _labelled("replay", [Text(printable(finding.replay), "cyan")])
 

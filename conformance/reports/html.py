@@ -6,11 +6,14 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from conformance.model.differences import Span
-from conformance.model.report import Report
+from conformance.model.report import Report, Standing
+from conformance.model.root_causes import root_causes
 from conformance.reports import summary
+from conformance.reports.concerns import TITLES, by_concern, extent
 from conformance.reports.contrast import Excerpt, contrast
-from conformance.reports.finding_text import facts, headline
+from conformance.reports.finding_text import facts, gist, headline
 from conformance.reports.matrix import State, matrices
+from conformance.reports.same_bytes import agreements
 from conformance.reports.wording import clipped, counted, printable
 
 _MOST_BYTES = 256
@@ -25,12 +28,21 @@ def render(report: Report) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"name": printable, "text": _text, "counted": counted, "in_window": _in_window}
+    roots = root_causes(report)
+    places = {member.key: place for place, root in enumerate(roots) for member in root.members}
     return environment.get_template("report.html").render(
         report=report,
         summary=summary,
         states=list(State),
         matrices=matrices(report, by_type=True),
-        findings=sorted(report.findings, key=lambda each: (not report.fails(each), not each.accepted)),
+        titles=TITLES,
+        runners=[] if report.is_evolution else by_concern(report),
+        extent=extent(report),
+        agreements=agreements(report, brief=False),
+        roots=roots,
+        failing=[root for root in roots if root.standing is Standing.FAILED],
+        roots_of=lambda cell: [roots[at] for at in sorted({places[each.key] for each in cell.all_findings})],
+        gist=gist,
         headline=headline,
         facts=facts,
         contrast=lambda finding: contrast(finding, _MOST_BYTES),

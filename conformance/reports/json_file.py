@@ -10,15 +10,28 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from conformance.files import read_text
+from conformance.model.agreement import Writing
+from conformance.model.checks import Concern
 from conformance.model.differences import Span
 from conformance.model.errors import ConformanceError
 from conformance.model.report import Coverage, Finding, Problem, Report, Result
 from conformance.model.requests import Encoding
+from conformance.model.root_causes import RootCause, root_causes
 from conformance.model.verdicts import Verdict
+from conformance.reports.same_bytes import agreement_by_suite
 from conformance.validation import read_table
 
 FORMAT = 1
 _BYTES = ("input", "argument", "expected", "actual")
+_FIRST_CONCERNS = {
+    **dict.fromkeys(
+        ["unknown-fields", "unknown-enums", "scrambled", "split-members", "newer-schema"], Concern.SKEW
+    ),
+    **dict.fromkeys(["merge", "clone", "size"], Concern.OPERATIONS),
+    **dict.fromkeys(["json", "json-input"], Concern.JSON),
+    **dict.fromkeys(["malformed", "malformed-fields", "damaged", "wrong-wire-type"], Concern.MALFORMED),
+}
+"""Of the first release's checks, which named none. Its other checks are about valid data."""
 
 
 class _Result(Struct):
@@ -30,6 +43,7 @@ class _Result(Struct):
     verdicts: dict[Verdict, int]
     skips: dict[str, int]
     outputs: dict[str, str]
+    concern: Concern | None = None
 
 
 class _Finding(Struct):
@@ -61,6 +75,10 @@ class _Finding(Struct):
     generated: set[str] = set()
     part: str = ""
     fields: set[str] = set()
+    concern: Concern | None = None
+    is_special: bool = False
+    change: str = ""
+    members: "list[_Finding]" = []
 
 
 class _Problem(Struct):
@@ -94,6 +112,9 @@ class _Report(Struct):
     asked_checks: set[tuple[str, str]] = set()
     scope: dict[str, str] = {}
     schemas: dict[str, str] = {}
+    strict: bool = False
+    left_out: set[str] = set()
+    writings: list[Writing] = []
 
     def __post_init__(self) -> None:
         if not all(1 <= index <= total for index, total in self.shards):
@@ -106,13 +127,22 @@ def dumps(report: Report) -> str:
     results = [
         _plain(result) | {"cases": result.cases, "skipped": result.skipped} for result in report.results
     ]
-    findings = [
-        {"id": finding.id, "quirks": [finding.cause], "count": finding.count, "fails": report.fails(finding)}
-        | _plain(finding)
-        for finding in report.findings
-    ]
+    findings = [_root_cause(report, root) for root in root_causes(report)]
     document |= {"results": results, "findings": findings, "notes": sorted(report.notes.items())}
+    document["agreement"] = agreement_by_suite(report)
     return json.dumps(document, default=_plain) + "\n"
+
+
+def _root_cause(report: Report, root: RootCause) -> dict[str, Any]:
+    def spelled(finding: Finding) -> dict[str, Any]:
+        totals = {"id": finding.id, "quirks": [finding.cause], "count": finding.count}
+        own = {key: value for key, value in _plain(finding).items() if key != "sites"}
+        return totals | {"fails": report.fails(finding), "standing": root.standing} | own
+
+    return spelled(root.whole) | {
+        "quirks": list(dict.fromkeys(each.cause for each in root.members)),
+        "members": list(map(spelled, root.members)) if len(root.members) > 1 else [],
+    }
 
 
 def load(path: Path) -> Report:
@@ -128,6 +158,11 @@ def load(path: Path) -> Report:
         )
     where = f"{path}: damaged report"
     stored = read_table(document, _Report, where)
+    findings = [
+        _finding(member, f"{where}: findings[{at}]")
+        for at, each in enumerate(stored.findings)
+        for member in each.members or [each]
+    ]
     # The first release had these two compilers, and did not say whether the user had chosen one.
     released = stored.versions.keys() & {"protoc", "flatc"}
     return Report(
@@ -141,8 +176,11 @@ def load(path: Path) -> Report:
         asked_checks=stored.asked_checks,
         scope=stored.scope,
         schemas=stored.schemas,
+        strict=stored.strict,
+        left_out=stored.left_out,
+        writings=stored.writings,
         results=[*map(_result, stored.results)],
-        findings=[_finding(each, f"{where}: findings[{at}]") for at, each in enumerate(stored.findings)],
+        findings=sorted(findings, key=lambda each: each.key),
         problems=[*map(_problem, stored.problems)],
         coverage={suite: Coverage(each.fields, each.exercised) for suite, each in stored.coverage.items()},
         notes=Counter(dict(stored.notes)),
@@ -157,15 +195,20 @@ def _plain(value: Any) -> Any:
     return {field.name: getattr(value, field.name) for field in fields(value)}
 
 
+def _concern(stored: _Result | _Finding) -> Concern:
+    return stored.concern or _FIRST_CONCERNS.get(stored.check, Concern.VALID)
+
+
 def _result(stored: _Result) -> Result:
     values = asdict(stored)
-    values.update(verdicts=Counter(stored.verdicts), skips=Counter(stored.skips))
+    values.update(verdicts=Counter(stored.verdicts), skips=Counter(stored.skips), concern=_concern(stored))
     return Result(**values)
 
 
 def _finding(stored: _Finding, where: str) -> Finding:
     values = asdict(stored)
-    values["types"] = Counter(stored.types)
+    values.update(types=Counter(stored.types), concern=_concern(stored))
+    del values["members"]
     for key in _BYTES:
         try:
             values[key] = bytes.fromhex(values[key])

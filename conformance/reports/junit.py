@@ -3,7 +3,8 @@
 from collections import defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from conformance.model.report import Problem, Report
+from conformance.model.report import Problem, Report, Standing
+from conformance.model.root_causes import RootCause, root_causes
 from conformance.reports.finding_text import describe, headline
 from conformance.reports.matrix import Cell, State, rows
 from conformance.reports.wording import clipped, counted, listed, printable
@@ -14,11 +15,14 @@ _TOTALS = {"tests": "testcase", "failures": "failure", "errors": "error", "skipp
 
 def render(report: Report) -> str:
     tests = defaultdict(list)
-    descriptions = {finding.key: describe(finding) for finding in report.failures}
+    roots = root_causes(report, report.failures)
+    descriptions = list(map(describe, roots))
+    places = {member.key: place for place, root in enumerate(roots) for member in root.members}
     for row in rows(report, by_type=True):
         for runner, cell in sorted(row.cells.items()):
             test = _test(f"{row.suite}.{row.type}", runner)
-            _add_outcome(test, cell, "\n\n".join(descriptions[finding.key] for finding in cell.failures))
+            own = sorted({places[finding.key] for finding in cell.failures})
+            _add_outcome(test, cell, [roots[at] for at in own], "\n\n".join(descriptions[at] for at in own))
             tests[row.suite].append(test)
     for problem in report.problems:
         tests[problem.suite or "conformance"].append(_problem_test(problem))
@@ -36,15 +40,16 @@ def _test(classname: str, name: str) -> Element:
     return Element("testcase", classname=printable(classname), name=printable(name))
 
 
-def _add_outcome(test: Element, cell: Cell, description: str) -> None:
+def _add_outcome(test: Element, cell: Cell, roots: list[RootCause], description: str) -> None:
     if cell.failures:
-        message = listed(dict.fromkeys(map(headline, cell.failures)))
+        message = listed(dict.fromkeys(headline(root.whole) for root in roots))
         SubElement(test, "failure", message=printable(message), type=cell.word.lower()).text = description
     elif cell.state is State.SKIPPED:
         SubElement(test, "skipped", message=printable(listed(cell.skips)))
     tally = [f"{counted(count, 'case')} {verdict}" for verdict, count in cell.verdicts.items()]
     tally += [f"{counted(count, 'case')} skipped: {reason}" for reason, count in cell.skips.items()]
-    tally += [f"accepted: {headline(finding)}" for finding in cell.findings if finding.accepted]
+    for standing in (Standing.ACCEPTED, Standing.REPORTED):
+        tally += dict.fromkeys(f"{standing}: {headline(finding)}" for finding in cell.findings[standing])
     SubElement(test, "system-out").text = "\n".join(map(printable, tally))
 
 

@@ -3,19 +3,25 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from conformance.model.report import Report
+from conformance.model.checks import Concern
+from conformance.model.report import Report, Standing
+from conformance.model.root_causes import root_causes
 from conformance.reports import summary
+from conformance.reports.concerns import TITLES, by_concern, extent
 from conformance.reports.drift import Drift
-from conformance.reports.finding_text import describe, headline
+from conformance.reports.finding_text import describe, gist, headline
 from conformance.reports.matrix import Matrix, State, overview
-from conformance.reports.wording import clipped, counted
+from conformance.reports.wording import clipped
 
-_MOST_CAUSES = 50
-"""GitHub drops a job summary that is over 1 MiB."""
+LIMIT = 2**20
+"""GitHub drops a job summary that is larger."""
+_MOST_IN_FULL = 50
+_CUT = "\n_The rest does not fit here. The HTML and JSON reports have it._\n"
 _ICONS = {
     State.IDENTICAL: "🟢",
     State.EQUIVALENT: "🔵",
     State.ACCEPTED: "🟡",
+    State.REPORTED: "🟣",
     State.FAILED: "🔴",
     State.SKIPPED: "⚪",
 }
@@ -23,24 +29,53 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#]|:(?=\S)|(?<=www)\.|(?<![^\W_])_|_(?![^\
 """Also what starts a link or an emoji. An underscore inside a word means nothing, and stays readable."""
 
 
-def render(report: Report) -> str:
+def render(report: Report, limit: int = LIMIT) -> str:
     blocks = ["## Conformance", f"**{_escape(summary.outcome(report))}**"]
-    blocks += [_matrix(report, matrix) for matrix in overview(report)]
-    causes = summary.by_cause(report.failures)
-    for first, *rest in causes[:_MOST_CAUSES]:
-        blocks += [f"### {_escape(headline(first))}", _fenced(describe(first, rest))]
-    if len(causes) > _MOST_CAUSES:
-        blocks.append(f"The HTML and JSON reports have {counted(len(causes) - _MOST_CAUSES, 'more cause')}.")
+    if report.is_evolution:
+        blocks += [_matrix(report, matrix) for matrix in overview(report)]
+    else:
+        blocks += [_concerns(report), _escape(extent(report))]
+    failing = [root for root in root_causes(report) if root.standing is Standing.FAILED]
+    for root in failing[:_MOST_IN_FULL]:
+        blocks += [f"### {_escape(headline(root.whole))}", _fenced(describe(root))]
+    if others := [(headline(whole), *gist(whole)) for _, whole, _ in failing[_MOST_IN_FULL:]]:
+        blocks.append(_section(summary.Section("More failing findings", ("Finding", "Where", ""), [*others])))
     blocks += [_section(section) for section in summary.sections(report, brief=False)]
     if report.versions:
         blocks.append(f"Versions: {_escape(summary.versions(report))}")
-    return "\n\n".join(blocks) + "\n"
+    return _within(limit, blocks)
 
 
-def render_drift(drift: Drift) -> str:
-    return (
-        "\n\n".join(["## Conformance drift", f"**{drift.outcome}**", *map(_section, drift.sections)]) + "\n"
-    )
+def render_drift(drift: Drift, limit: int = LIMIT) -> str:
+    return _within(limit, ["## Conformance drift", f"**{drift.outcome}**", *map(_section, drift.sections)])
+
+
+def _within(limit: int, blocks: Sequence[str]) -> str:
+    """Leaves out the last blocks, if need be. A table may lose only its last rows."""
+    if len((whole := "\n\n".join(blocks) + "\n").encode()) <= limit:
+        return whole
+    kept: list[str] = []
+    room = limit - len(_CUT)
+    for block in blocks:
+        for piece in block.splitlines(keepends=True) if "\n| " in block and "```" not in block else [block]:
+            if (room := room - len(piece.encode())) < 2:
+                return "".join(kept).rstrip() + "\n" + _CUT if kept else ""
+            kept.append(piece)
+        kept.append("\n\n")
+        room -= 2
+    return "".join(kept)
+
+
+def _concerns(report: Report) -> str:
+    table = [
+        [
+            row.title,
+            f"{row.cases:,}",
+            *("-" if word == "-" else f"{_ICONS[state]} {word}" for state, word, _ in row.marks.values()),
+        ]
+        for row in by_concern(report)
+    ]
+    return _table(["Runner", "Cases", *(TITLES[concern] for concern in Concern)], table)
 
 
 def _escape(text: str) -> str:

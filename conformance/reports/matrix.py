@@ -1,11 +1,11 @@
-"""The runner by suite, or runner by type, matrix that every report starts with."""
+"""The runner by suite, or runner by type, matrix."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
-from conformance.model.report import Finding, Report
+from conformance.model.report import Finding, Report, Result, Standing
 from conformance.model.verdicts import Verdict, worst
 
 
@@ -13,6 +13,7 @@ class State(StrEnum):
     IDENTICAL = "identical"
     EQUIVALENT = "equivalent"
     ACCEPTED = "accepted"
+    REPORTED = "reported"
     FAILED = "failed"
     SKIPPED = "skipped"
 
@@ -21,23 +22,32 @@ class State(StrEnum):
 class Cell:
     verdicts: Counter[Verdict] = field(default_factory=Counter)
     skips: Counter[str] = field(default_factory=Counter)
-    findings: list[Finding] = field(default_factory=list)
-    failures: list[Finding] = field(default_factory=list)
-    """Those of the findings that fail the gate."""
+    findings: dict[Standing, list[Finding]] = field(default_factory=lambda: {each: [] for each in Standing})
+
+    def add(self, result: Result) -> None:
+        self.verdicts.update(result.verdicts)
+        self.skips.update(result.skips)
+
+    @property
+    def failures(self) -> list[Finding]:
+        return self.findings[Standing.FAILED]
+
+    @property
+    def all_findings(self) -> list[Finding]:
+        return [finding for each in self.findings.values() for finding in each]
 
     @property
     def state(self) -> State:
-        if self.failures:
-            return State.FAILED
-        if any(finding.accepted for finding in self.findings):
-            return State.ACCEPTED
-        if not self.verdicts.total() and not self.findings:
+        for standing in (Standing.FAILED, Standing.ACCEPTED, Standing.REPORTED):
+            if self.findings[standing]:
+                return State(standing)
+        if not self.verdicts.total() and not self.all_findings:
             return State.SKIPPED
         return State.FAILED if self.worst.fails() else State(self.worst)
 
     @property
     def worst(self) -> Verdict:
-        return worst([*+self.verdicts, *(finding.verdict for finding in self.findings)])
+        return worst([*+self.verdicts, *(finding.verdict for finding in self.all_findings)])
 
     @property
     def word(self) -> str:
@@ -67,15 +77,10 @@ class Matrix(NamedTuple):
 def rows(report: Report, by_type: bool) -> list[Row]:
     cells: dict[tuple[str, str], dict[str, Cell]] = defaultdict(lambda: defaultdict(Cell))
     for result in report.results:
-        cell = cells[result.suite, result.type if by_type else ""][result.runner]
-        cell.verdicts.update(result.verdicts)
-        cell.skips.update(result.skips)
+        cells[result.suite, result.type if by_type else ""][result.runner].add(result)
     for finding in report.findings:
         for type_name in {finding.type, *finding.types} if by_type else {""}:
-            cell = cells[finding.suite, type_name][finding.runner]
-            cell.findings.append(finding)
-            if report.fails(finding):
-                cell.failures.append(finding)
+            cells[finding.suite, type_name][finding.runner].findings[report.standing(finding)].append(finding)
     return [Row(*key, dict(cells[key])) for key in sorted(cells)]
 
 

@@ -1,16 +1,22 @@
 """What every report says beside its matrix, as plain words and rows."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from typing import NamedTuple
 
+from conformance.model.checks import Concern
 from conformance.model.programs import BUILD, READ
-from conformance.model.report import Finding, Report
+from conformance.model.report import Finding, Report, Standing
+from conformance.model.root_causes import RootCause, root_causes
 from conformance.model.round_trips import GENERATED
+from conformance.reports.concerns import TITLES, with_version
+from conformance.reports.same_bytes import agreements, spell_groups
 from conformance.reports.wording import counted, listed
 
 MOST_ROWS = 8
 """A section of a brief report is folded or cut beyond this."""
+SAME_BYTES = "Who writes the same bytes"
+_MOST_ASIDES = 3
+"""The same, for what bears on no verdict."""
 
 
 class Section(NamedTuple):
@@ -22,23 +28,40 @@ class Section(NamedTuple):
 
 def outcome(report: Report) -> str:
     """The last line, as raw text."""
+    return f"{('PASSED', 'FAILED', 'INCOMPLETE')[report.exit_status]}: {tally(report)}"
+
+
+def tally(report: Report) -> str:
+    standings = Counter(root.standing for root in root_causes(report))
     amounts = {
-        "failing finding": len(report.failures),
+        "failing finding": standings[Standing.FAILED],
         "problem": len(report.problems),
-        "accepted finding": sum(finding.accepted for finding in report.findings),
+        "accepted finding": standings[Standing.ACCEPTED],
+        "reported finding": standings[Standing.REPORTED],
     }
     cases = counted(sum(result.cases for result in report.results), "case")
     skipped = sum(result.skipped for result in report.results)
     parts = [counted(number, noun) for noun, number in amounts.items() if number]
     parts.append(f"{cases} checked" + (f", {skipped:,} skipped" if skipped else ""))
     settings = [f"seed {report.seed}", *(f"shard {index}/{total}" for index, total in report.shards)]
-    if report.exact:
-        settings.append("exact")
-    word = ("PASSED", "FAILED", "INCOMPLETE")[report.exit_status]
-    line = f"{word}: {', '.join(parts)} ({', '.join(settings)}, {report.seconds:.1f} s)"
+    settings += [name for name, is_on in (("exact", report.exact), ("strict", report.strict)) if is_on]
+    line = f"{', '.join(parts)} ({', '.join(settings)}, {report.seconds:.1f} s)"
+    return f"{line}; not checked: {', '.join(missed)}" if (missed := _not_checked(report)) else line
+
+
+def _not_checked(report: Report) -> list[str]:
+    """The concerns that got no case, the checks that were left out, and the values that nobody saw."""
+    if report.is_evolution:
+        return []
+    checked = {result.concern for result in report.results if result.cases}
+    # A shard may get no case of a concern that the whole run has.
+    idle = [*(Concern if not report.is_partial else ()), *map(Concern, report.left_out & set(Concern))]
+    missed = [TITLES[concern] for concern in Concern if concern in idle and concern not in checked]
+    if checks := sorted(report.left_out - set(Concern)):
+        missed.append(f"the {'check' if len(checks) == 1 else 'checks'} {listed(checks, 8)}")
     if unseen := _without_values(report):
-        line += f"; not checked: the values of {listed(unseen)}"
-    return line
+        missed.append(f"the values of {listed(unseen)}")
+    return missed
 
 
 def _without_values(report: Report) -> list[str]:
@@ -52,10 +75,7 @@ def _without_values(report: Report) -> list[str]:
 
 
 def versions(report: Report) -> str:
-    return ", ".join(
-        name if name.endswith(f"@{version}") else f"{name} {version}".rstrip()
-        for name, version in sorted(report.versions.items())
-    )
+    return ", ".join(with_version(*each) for each in sorted(report.versions.items()))
 
 
 def exercised(report: Report, suite: str) -> str:
@@ -69,40 +89,54 @@ def place(finding: Finding) -> str:
     return f"{finding.suite}: {finding.type}{path}{kind}"
 
 
-def by_cause(findings: Iterable[Finding]) -> list[list[Finding]]:
-    """Joins what one runner does for one cause, across suites and kinds. The smallest case leads."""
-    groups = defaultdict(list)
-    for finding in sorted(findings, key=lambda finding: finding.size):
-        groups[finding.runner, finding.verdict, finding.cause].append(finding)
-    return [groups[key] for key in sorted(groups)]
-
-
 def sections(report: Report, brief: bool) -> list[Section]:
     """Everything but the matrix and the failing findings. Empty sections are left out."""
-    passing = [finding for finding in report.findings if not report.fails(finding)]
+    roots = defaultdict(list)
+    for root in root_causes(report):
+        roots[root.standing].append(root)
+    same_bytes = [
+        Section(SAME_BYTES, ("Mode or cause", "Runners"), [*_spelled(each.groups), *each.reasons])
+        for each in agreements(report, brief)
+    ]
+    asides = _MOST_ASIDES if brief else None
     found = [
-        _folded("Other bytes, same value", [each for each in passing if not each.accepted], brief),
-        _folded("Accepted by the baseline", [each for each in passing if each.accepted], brief),
-        _cut(_skips(report), brief),
-        _cut(_unexercised(report, brief), brief),
-        _cut(_notes(report), brief),
-        _cut(_problems(report), brief),
+        *same_bytes,
+        _folded("Other bytes, same value", [] if brief and same_bytes else roots[Standing.HARMLESS], brief),
+        _folded("Accepted by the baseline", roots[Standing.ACCEPTED], brief),
+        _reported(roots[Standing.REPORTED], brief),
+        _cut(_skips(report), asides),
+        _cut(_unexercised(report, brief), asides),
+        _cut(_notes(report), MOST_ROWS if brief and report.is_evolution else asides),
+        _cut(_problems(report), MOST_ROWS if brief else None),
     ]
     return [section for section in found if section.rows]
 
 
-def _folded(title: str, findings: list[Finding], brief: bool) -> Section:
-    groups = [(group[0], sum(finding.count for finding in group)) for group in by_cause(findings)]
-    if brief and len(groups) > MOST_ROWS:
-        causes = defaultdict(list)
-        for first, _ in groups:
-            causes[first.runner].append(first.cause)
-        return Section(
-            title, ("Runner", "Causes"), [(name, ", ".join(dict.fromkeys(causes[name]))) for name in causes]
-        )
+def _spelled(groups: dict[str, list[list[str]]]) -> list[tuple[str, ...]]:
+    return [(mode, spell_groups(each)) for mode, each in groups.items()]
+
+
+def _reported(roots: list[RootCause], brief: bool) -> Section:
+    title = "Known handling of malformed input, which fails only with --strict"
+    if not (brief and roots):
+        return _folded(title, roots, brief)
+    line = "; ".join(f"{runner}: {causes}" for runner, causes in _causes_by_runner(roots))
+    return Section(title, ("Causes",), [(line,)])
+
+
+def _causes_by_runner(roots: list[RootCause]) -> list[tuple[str, ...]]:
+    causes: dict[str, dict[str, None]] = defaultdict(dict)
+    for root in roots:
+        causes[root.whole.runner][root.whole.cause] = None
+    return [(runner, ", ".join(causes[runner])) for runner in sorted(causes)]
+
+
+def _folded(title: str, roots: list[RootCause], brief: bool) -> Section:
+    if brief and len(roots) > MOST_ROWS:
+        return Section(title, ("Runner", "Causes"), _causes_by_runner(roots))
     rows: list[tuple[str, ...]] = [
-        (first.runner, first.cause, counted(count, "case"), first.reason or first.detail)
-        for first, count in groups
+        (whole.runner, whole.cause, counted(whole.count, "case"), whole.reason or whole.detail)
+        for _, whole, _ in roots
     ]
     return Section(title, ("Runner", "Cause", "Count", "Why"), rows)
 
@@ -153,8 +187,8 @@ def _problems(report: Report) -> Section:
     return Section("Problems", ("Problem",), rows)
 
 
-def _cut(section: Section, brief: bool) -> Section:
-    if not brief or len(section.rows) <= MOST_ROWS:
+def _cut(section: Section, most: int | None) -> Section:
+    if most is None or len(section.rows) <= most:
         return section
-    title = f"{section.title} ({MOST_ROWS} of {len(section.rows):,}; --verbose shows all)"
-    return Section(title, section.columns, section.rows[:MOST_ROWS])
+    title = f"{section.title} ({most} of {len(section.rows):,}; --verbose shows all)"
+    return Section(title, section.columns, section.rows[:most])

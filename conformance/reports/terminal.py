@@ -5,13 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.console import Console
 from rich.text import Text
 
+from conformance.model.checks import Concern
 from conformance.model.differences import Difference, Span
-from conformance.model.report import Finding, Report
+from conformance.model.report import Finding, Report, Standing
 from conformance.model.requests import Exchange, Status
-from conformance.model.verdicts import Verdict, worst
+from conformance.model.root_causes import RootCause, root_causes
+from conformance.model.verdicts import Verdict, severity, worst
 from conformance.reports import summary
+from conformance.reports.concerns import by_concern, extent
 from conformance.reports.drift import Drift
-from conformance.reports.finding_text import exchange_lines, finding_lines
+from conformance.reports.finding_text import exchange_lines, finding_lines, gist, headline
 from conformance.reports.matrix import Matrix, State, overview
 from conformance.reports.wording import clipped, counted, printable
 
@@ -19,6 +22,7 @@ _MARKS = {
     State.IDENTICAL: "=",
     State.EQUIVALENT: "~",
     State.ACCEPTED: "a",
+    State.REPORTED: "r",
     State.FAILED: "X",
     State.SKIPPED: "-",
 }
@@ -26,27 +30,72 @@ _STYLES = {
     State.IDENTICAL: "green",
     State.EQUIVALENT: "cyan",
     State.ACCEPTED: "yellow",
+    State.REPORTED: "magenta",
     State.FAILED: "bold red",
     State.SKIPPED: "dim",
 }
 _GAP = "  "
+_SCREEN_LINES = 60
+_MOST_IN_FULL = 3
 _SPAN_BYTES_PER_LINE = 12
 _MOST_SPAN_BYTES = 4 * _SPAN_BYTES_PER_LINE
 
 
-def show(report: Report, console: Console, verbose: bool = False, apart: bool = False) -> None:
-    """`verbose` folds nothing: every finding is shown in full. With `apart`, every failing one is."""
-    blocks = [_matrix_lines(report, matrix, console.width) for matrix in overview(report)]
-    blocks += [_section_lines(section) for section in summary.sections(report, brief=not verbose)]
+def show(report: Report, console: Console, verbose: bool = False) -> None:
+    """`verbose` folds nothing: every finding is shown in full, for each suite and kind of field."""
+    matrices = [] if report.is_evolution or not report.results else [list(_concern_lines(report))]
+    if verbose or report.is_evolution:
+        matrices += [list(_matrix_lines(report, matrix, console.width)) for matrix in overview(report)]
+    rest = [list(_section_lines(section)) for section in summary.sections(report, brief=not verbose)]
+    versions = [Text(printable(summary.versions(report)), "dim")] if report.is_evolution else []
+    rest.append([*filter(None, versions), _outcome(summary.outcome(report), report.passed)])
+    roots = root_causes(report)
+    failing = [root for root in roots if root.standing is Standing.FAILED]
     if verbose:
-        for finding in sorted(report.findings, key=report.fails):
-            blocks.append(finding_lines(finding, style="red" if report.fails(finding) else "yellow"))
-    elif apart:
-        blocks += map(finding_lines, report.failures)
+        findings = [
+            list(finding_lines(each, style="red" if root in failing else "yellow", brief=False))
+            for root in roots
+            for each in root.members
+        ]
+    elif report.is_evolution:
+        findings = [list(finding_lines(root.whole)) for root in failing]
     else:
-        blocks += [finding_lines(first, rest) for first, *rest in summary.by_cause(report.failures)]
-    ending = [Text(printable(summary.versions(report)), "dim")] if report.versions else []
-    _print(console, [*blocks, [*ending, _outcome(summary.outcome(report), report.passed)]])
+        findings = _worst_first(failing, _SCREEN_LINES - _height([*matrices, *rest]))
+    _print(console, [*matrices, *findings, *rest])
+
+
+def _height(blocks: Sequence[Sequence[Text]]) -> int:
+    return sum(len(block) + 1 for block in blocks)
+
+
+def _worst_first(failing: Sequence[RootCause], room: int) -> list[list[Text]]:
+    """The worst in full, and as many more as there is room for. Each of the others gets a line."""
+    full = [list(finding_lines(root.whole, root.members)) for root in failing[:_MOST_IN_FULL]]
+    while True:
+        others = failing[len(full) :]
+        blocks = [*full, *([list(_one_liners(others))] if others else [])]
+        if len(full) <= 1 or _height(blocks) <= room:
+            return blocks
+        full.pop()
+
+
+def _one_liners(roots: Sequence[RootCause]) -> Iterator[Text]:
+    yield Text(f"{counted(len(roots), 'more failing finding')} (--verbose shows each in full)", "bold")
+    table = []
+    for _, whole, _ in roots:
+        where, text = map(printable, gist(whole))
+        style = "green" if whole.fix else ""
+        table.append([Text(printable(headline(whole)), "red"), Text(where), Text(text, style)])
+    yield from _aligned(table, indent=_GAP)
+
+
+def _concern_lines(report: Report) -> Iterator[Text]:
+    table = [[Text(), Text("  cases", "dim"), *(Text(concern, "bold") for concern in Concern)]]
+    for row in by_concern(report):
+        marks = (Text(mark.word, _STYLES[mark.state]) for mark in row.marks.values())
+        table.append([Text(printable(row.title)), Text(f"{row.cases:>7,}"), *marks])
+    yield from _aligned(table)
+    yield Text(printable(extent(report)), "dim")
 
 
 def show_drift(drift: Drift, console: Console) -> None:
@@ -66,7 +115,7 @@ def show_exchange(exchange: Exchange | None, findings: Sequence[Finding], consol
 
 def show_differences(differences: Sequence[Difference], console: Console) -> None:
     """The verdict, then a line per difference, the worst first."""
-    ranked = sorted(differences, key=lambda difference: -list(Verdict).index(difference.verdict))
+    ranked = sorted(differences, key=lambda difference: -severity(difference.verdict))
     table = [
         [
             Text(printable(difference.cause), _verdict_style(difference.verdict)),

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from conformance.files import read_text, read_toml, write_atomically
+from conformance.model.changes import CHANGES
 from conformance.model.errors import ConformanceError, nearest_or_all
-from conformance.model.sites import TRAITS
+from conformance.model.sites import TRAITS, Site, Traits
 from conformance.model.verdicts import Verdict
 from conformance.suites.field_list import FieldList
 from conformance.validation import Table, read_table, require_known_format
@@ -54,6 +55,10 @@ class Entry:
     """None admits what the entry's own case shows."""
     values: tuple[str, ...] = ()
     """The traits that a value must have."""
+    numbers: tuple[int, ...] = ()
+    """The only values of an enum that it admits. Empty for any."""
+    becomes: tuple[str, ...] = ()
+    """The ways in which the value must have been changed."""
     place: str = ""
     """Where the suite lies, seen from the project. Suites in different folders can have one name."""
 
@@ -62,7 +67,25 @@ class Entry:
 
     @property
     def _rank(self) -> tuple[object, ...]:
-        return self.key, self.versions, self.values, self.suite, self.type, self.check, self.input
+        return (
+            self.key,
+            self.versions,
+            self.values,
+            self.becomes,
+            self.suite,
+            self.type,
+            self.check,
+            self.input,
+        )
+
+    @property
+    def traits(self) -> Traits:
+        return frozenset([*self.values, *self.becomes])
+
+    def admits(self, site: Site) -> bool:
+        """The traits of the site are those of its value, and the ways in which that was changed."""
+        is_listed = self.fields is not None and site.field in self.fields
+        return is_listed and site.traits >= self.traits and (not self.numbers or site.number in self.numbers)
 
     def holds_for(self, runner: str, version: str) -> bool:
         return self.runner == runner and (not self.versions or bool(self.versions_for(version)))
@@ -103,6 +126,8 @@ class _StoredEntry(Table, frozen=True):
     fields: tuple[str, ...] | None = None
     other_fields: _OtherFields | None = None
     values: tuple[str, ...] = ()
+    numbers: tuple[int, ...] = ()
+    becomes: tuple[str, ...] = ()
 
 
 class _BaselineFile(Table, frozen=True):
@@ -126,7 +151,7 @@ def write_baseline(path: Path, entries: Iterable[Entry]) -> None:
     def earlier_text(entry: Entry) -> str:
         """That of the entry which this one takes the place of."""
         alike = sorted(each for each in gone if each.key == entry.key)
-        alike.sort(key=lambda each: (each.versions != entry.versions, each.values != entry.values))
+        alike.sort(key=lambda each: (each.versions != entry.versions, each.traits != entry.traits))
         return gone.pop(alike[0]) if alike else "[[accepted]]\n"
 
     blocks = [written.get(entry) or _spelt(entry, earlier_text(entry)) for entry in wanted]
@@ -167,6 +192,8 @@ def _spelt(entry: Entry, earlier: str) -> str:
         "fields": list(entry.fields.names) if entry.fields else [],
         "other_fields": others or [],
         "values": list(entry.values),
+        "numbers": list(entry.numbers),
+        "becomes": list(entry.becomes),
         "reason": entry.reason,
         "case": case,
     }
@@ -192,6 +219,8 @@ def _entry(table: dict[str, Any], where: str) -> Entry:
         raise ConformanceError(f"{where}: the case's bytes are not hexadecimal") from None
     for trait in set(stored.values).difference(TRAITS):
         raise ConformanceError(f"{where}: no sort of value {trait!r}{nearest_or_all(trait, TRAITS)}")
+    for change in set(stored.becomes).difference(CHANGES):
+        raise ConformanceError(f"{where}: no change {change!r}{nearest_or_all(change, CHANGES)}")
     return Entry(
         runner=stored.runner,
         verdict=stored.verdict,
@@ -206,6 +235,8 @@ def _entry(table: dict[str, Any], where: str) -> Entry:
         argument=argument,
         fields=_fields(stored, where),
         values=stored.values,
+        numbers=stored.numbers,
+        becomes=stored.becomes,
         place=case.place,
     )
 

@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -10,10 +10,11 @@ from typing import Any
 from conformance.config.settings import Settings
 from conformance.files import read_bytes, visible_files
 from conformance.formats import FORMATS, format_of
-from conformance.model.checks import Check
+from conformance.model.checks import Check, Concern
 from conformance.model.errors import ConformanceError, SchemaError, nearest_or_all, suggestion
 from conformance.model.format import Format
 from conformance.model.schema import Compiler, Schema
+from conformance.model.selection import Selection
 from conformance.runtimes.install.compilers import Compilers
 from conformance.suites.goldens import Goldens, find_goldens
 from conformance.suites.record import RECORD_FILE, Record, read_record, record_of, recorded_schema
@@ -94,6 +95,7 @@ class LoadedSuite:
     """The optional checks that are turned on."""
     narrowed: bool = False
     """Whether the user asked for some of its types only."""
+    selection: Selection = field(default_factory=Selection)
 
     @property
     def name(self) -> str:
@@ -117,7 +119,11 @@ class LoadedSuite:
 
     @property
     def checks(self) -> list[Check]:
-        """Those that are turned on."""
+        """Those that run."""
+        return self.selection.of(self.switched_on)
+
+    @property
+    def switched_on(self) -> list[Check]:
         return [
             each for each in self.opened.checks.values() if not each.switch or each.switch in self.switches
         ]
@@ -149,6 +155,9 @@ def load_suites(suites: Sequence[Suite], settings: Settings) -> list[LoadedSuite
     """If the settings name types, only those, in the suites that have them."""
     if settings.inputs and (len(suites) > 1 or len(settings.types) > 1):
         raise ConformanceError("--input needs one schema and one type")
+    for key in ("only", "skip"):
+        for name in getattr(settings, key):
+            _require_check(name, f"--{key}" if key in settings.given else f"{settings.file}: {key}")
     compilers = Compilers(settings.compilers)
     opened = [OpenSchema(suite, compilers) for suite in suites]
     schemas = [each.schema for each in opened]
@@ -179,9 +188,24 @@ def _load(suite: Suite, opened: OpenSchema, compilers: Compilers, settings: Sett
     for name in switches:
         is_stored = name not in suite.checks and "checks" not in settings.given
         _require_switch(name, suite, settings.file if is_stored else suite.target)
+    named = (each.switch for each in opened.checks.values() if each.switch and each.name in settings.only)
     return LoadedSuite(
-        suite, opened, compilers, types, goldens, input_files(inputs, suite), switches, bool(asked or inputs)
+        suite,
+        opened,
+        compilers,
+        types,
+        goldens,
+        input_files(inputs, suite),
+        (*switches, *named),
+        narrowed=bool(asked or inputs),
+        selection=Selection(settings.only, settings.skip),
     )
+
+
+def _require_check(name: str, where: str) -> None:
+    if name not in list(Concern) and not any(name == c.name for f in FORMATS.values() for c in f.checks):
+        known = [*map(str, Concern), *{check.name: 0 for each in FORMATS.values() for check in each.checks}]
+        raise ConformanceError(f"{where}: no concern or check {name!r}{nearest_or_all(name, known)}")
 
 
 def _require_switch(name: str, suite: Suite, where: object) -> None:

@@ -56,7 +56,7 @@ def in_batches(suites: Sequence[Sequence[Piece]], runners: Sequence[int], worker
         if parts > 1:
             parts += -parts % workers  # Up to a multiple, so that the workers end together.
         batches += _cut(index, pieces, weights[index], parts)
-    return batches
+    return sorted(batches, key=lambda batch: -batch.weight)  # Or one worker would end on a long one alone.
 
 
 def blocks(type_name: str, cases: int) -> Iterator[Block]:

@@ -10,14 +10,17 @@ from conformance.config.settings import Settings
 from conformance.engine.cases.generated import GENERATOR_VERSION, derive, derive_from_each, generate, turns
 from conformance.engine.cases.plan import Block, Piece, Stored
 from conformance.engine.findings.tally import Tally
+from conformance.engine.findings.writings import Writings
 from conformance.engine.job import Stale
 from conformance.engine.judge.admission import Admission
+from conformance.engine.judge.fields import FieldFinder
 from conformance.engine.judge.goldens import golden_problems, recorded_outputs
 from conformance.engine.judge.outcomes import PYTHON, Judge, Outcome
 from conformance.files import read_bytes
 from conformance.model.checks import Case, Check, Concern, MalformedCase, Skip, ValidCase, ValueCheck
 from conformance.model.errors import ConformanceError, MalformedError
-from conformance.model.extremes import ADOPTED
+from conformance.model.extremes import ADOPTED, ExtremesCheck
+from conformance.model.programs import BUILD
 from conformance.model.report import Coverage, Problem, Report
 from conformance.model.requests import ROUNDTRIP
 from conformance.model.round_trips import GENERATED, GOLDEN, INPUT
@@ -49,16 +52,18 @@ class BatchRun:
         self._schema = suite.schema
         self._checks = suite.checks
         self._runners = runners
+        self._wanted = [each for each in self._checks if each.referenced or self._takers(each)]
         self._judge_of = judge_of
         self._admission_of = cache(admission_of)
         self._blocks: list[tuple[Block, list[ValidCase]]] = []
-        self._tally = Tally(suite.name)
+        fields = FieldFinder(suite.schema)
+        self._tally = Tally(suite.name, fields)
+        self._writings = Writings(suite.name, suite.schema, fields)
         self._coverage = self._tally.coverage.setdefault(suite.name, Coverage())
         self._cases: list[Case] = []
         self._inspected: list[Case] = []
         """The cases of the checks that Python judges alone."""
         self._goldens: list[tuple[Golden, ValidCase]] = []
-        self._golden_values: dict[Golden, Any] = {}
         self._stored: dict[str, list[tuple[Entry, Case]]] = {}
         self.stale: Stale = set()
         self._ranges: dict[int, str] = {}
@@ -66,27 +71,30 @@ class BatchRun:
 
     def add(self, pieces: Sequence[Piece]) -> None:
         goldens = [piece for piece in pieces if isinstance(piece, Golden)]
-        self._golden_values.update(zip(goldens, read_values(self._schema, goldens), strict=True))
+        values = dict(zip(goldens, read_values(self._schema, goldens), strict=True))
         for piece in pieces:
-            self._add(piece)
+            if isinstance(piece, Block):
+                self._add_block(piece)
+            elif isinstance(piece, Stored):
+                self._add_stored(piece)
+            elif isinstance(piece, Path):
+                self._add_file(self._read_input(piece))
+            else:
+                self._add_file(self._read_golden(piece, values[piece]))
 
-    def _add(self, piece: Piece) -> None:
-        if isinstance(piece, Block):
-            self._add_block(piece)
-        elif isinstance(piece, Stored):
-            self._add_stored(piece)
-        else:
-            case = self._read_input(piece) if isinstance(piece, Path) else self._read_golden(piece)
-            self._cases.append(case)
-            self._observe(case)
-            for check in self._checks:
-                if isinstance(check, ValueCheck) and check.applies_to(case):
-                    self._inspected.append(replace(case, check=check))
-                elif self._is_wanted(check):
-                    self._cases += self._without_skips(check, case.type, [check.adopt(case)])
+    def _add_file(self, case: ValidCase) -> None:
+        self._cases.append(case)
+        self._observe(case)
+        for check in self._checks:
+            if isinstance(check, ValueCheck) and check.applies_to(case):
+                self._inspected.append(replace(case, check=check))
+        for check in self._wanted:
+            self._cases += self._without_skips(check, case.type, [check.adopt(case)])
 
     def run(self, referenced: bool) -> Report:
         """Unless `referenced`, the compiler gets only the golden cases."""
+        chosen = set(self._checks)
+        self._cases = [case for case in self._cases if case.check in chosen]
         self._put_to_reference(referenced)
         if self._inspected:
             self._examine(self._judge_of(PYTHON), self._inspected)
@@ -111,7 +119,10 @@ class BatchRun:
         ]
         for runner in self._runners:
             self._put_to(runner, [case for case in exchanged if isinstance(case, ValidCase)])
-        return self._tally.report()
+        report = self._tally.report()
+        if {GENERATED, BUILD.name} <= {check.name for check in chosen}:
+            report.writings = self._writings.finish(self._runners, self._coverage.exercised)
+        return report
 
     def _put_to_reference(self, referenced: bool) -> None:
         wanted = [
@@ -121,7 +132,7 @@ class BatchRun:
         ]
         examined = self._examine(self._judge_of(self._suite.reference_name), wanted)
         written = {id(case): outcome for case, outcome in examined} if self._goldens else {}
-        for golden, case in self._goldens:
+        for golden, case in (each for each in self._goldens if id(each[1]) in written):
             self._tally.problems += golden_problems(
                 self._suite, golden, case, written[id(case)], self._settings.runner_folders
             )
@@ -133,12 +144,17 @@ class BatchRun:
         failing = {
             case.check
             for case, outcome in examined
-            if case.check.derived and case.check.every > 1 and case.check.concern is not Concern.VALID
             if isinstance(outcome, Outcome)
             for each in outcome.differences
-            if admission.site(outcome.witness or case, each).field != EVERY_FIELD
+            if each.cause.within or admission.site(outcome.witness or case, each).field != EVERY_FIELD
+            if each.verdict.fails() and case.check.concern_of(each) is case.check.concern
         }
-        for check in (check for check in self._checks if check in failing):
+        known = {loss.cause for loss in runner.manifest.losses}
+        for check in self._checks:
+            # The sample may also have missed a fault that the runtime is known for.
+            is_suspect = check in failing or any(each.mishandled() in known for each in check.causes)
+            if not (is_suspect and check.derived and check.every > 1 and check.concern is not Concern.VALID):
+                continue
             for block, sources in self._blocks:
                 cases = derive_from_each(check, block, sources, self._settings.seed)
                 self._put_to(runner, [case for case in cases if not isinstance(case, Skip)])
@@ -166,8 +182,20 @@ class BatchRun:
 
     def _examine(self, judge: Judge, cases: Sequence[Case], runner: Runner | None = None) -> Examined:
         outcomes = judge.examine(cases)
+        if not self._suite.selection.is_all:
+            outcomes = list(map(self._within_selection, cases, outcomes))
         self._tally.add(judge.label, cases, outcomes, self._admission_of(judge))
         examined = list(zip(cases, outcomes, strict=True))
+        # A stored case goes to one runner alone, and a testee's detour alters the value.
+        is_direct = not (runner and runner.is_testee)
+        self._writings.add(
+            judge.label,
+            (
+                each
+                for each in examined
+                if each[0].name != STORED and (is_direct or not each[0].check.detours)
+            ),
+        )
         if self._settings.fingerprints:
             groups: dict[tuple[str, Check, str], Examined] = {}
             for case, outcome in examined:
@@ -180,6 +208,16 @@ class BatchRun:
                 self._tally.fingerprint(judge.label, name, pairs, left_to_chance(dialect))
         return examined
 
+    def _within_selection(self, case: Case, outcome: Outcome | Skip) -> Outcome | Skip:
+        """Drops the differences that belong to a concern that was left out."""
+        check, selection = case.check, self._suite.selection
+        kept = [
+            each
+            for each in outcome.differences
+            if (concern := check.concern_of(each)) is check.concern or selection.has_concern(concern)
+        ]
+        return outcome if len(kept) == len(outcome.differences) else outcome._replace(differences=kept)
+
     def _add_block(self, block: Block) -> None:
         seed = self._settings.seed
         sources = generate(self._suite.check_named(GENERATED), block, seed)
@@ -190,7 +228,7 @@ class BatchRun:
         self._blocks.append((block, sources))
         cases: list[Case] = [*sources]
         for check in (check for check in self._checks if check.derived):
-            if self._is_wanted(check):
+            if check in self._wanted:
                 cases += self._without_skips(check, block.type, derive(check, block, sources, seed))
             else:
                 for runner in self._runners:
@@ -202,11 +240,12 @@ class BatchRun:
         self._cases += cases
 
     def _own_cases(self, type_name: str) -> list[Case]:
-        checks, cases = [*filter(self._is_wanted, self._checks)], []
-        for check in checks:
+        cases = []
+        # The long values are for `read` and `build` too, even where their round trips are left out.
+        for check in dict.fromkeys([self._suite.check_named(ExtremesCheck.name), *self._wanted]):
             cases += self._without_skips(check, type_name, check.own_cases(type_name))
         extremes = [case for case in cases if case.name == ADOPTED and isinstance(case, ValidCase)]
-        for check in checks:
+        for check in self._wanted:
             cases += self._without_skips(check, type_name, map(check.adopt, extremes))
         return cases
 
@@ -222,16 +261,16 @@ class BatchRun:
                 return
         self.stale.add(stored)
 
-    def _is_wanted(self, check: Check) -> bool:
-        return check.referenced or any(runner.takes(check) for runner in self._runners)
+    def _takers(self, check: Check) -> list[Runner]:
+        return [runner for runner in self._runners if runner.takes(check)]
 
     def _without_skips(self, check: Check, type_name: str, made: Iterable[Case | Skip | None]) -> list[Case]:
         """Counts the skips among what a check made, and gives the cases."""
         cases = []
         for each in made:
             if isinstance(each, Skip):
-                for runner in self._runners:
-                    self._tally.skip(type_name, runner.label, check.name, each.reason)
+                for runner in self._takers(check):
+                    self._tally.skip(type_name, runner.label, check, each.reason)
             elif each:
                 cases.append(each)
         return cases
@@ -239,10 +278,9 @@ class BatchRun:
     def _skip_operation(self, runner: Runner, type_name: str, check: Check, count: int) -> None:
         if count and check.vital:
             reason = f"it has no {check.operation.name} operation"
-            self._tally.skip(type_name, runner.label, check.name, reason, count)
+            self._tally.skip(type_name, runner.label, check, reason, count)
 
-    def _read_golden(self, golden: Golden) -> ValidCase:
-        value = self._golden_values[golden]
+    def _read_golden(self, golden: Golden, value: Any) -> ValidCase:
         data = self._schema.encode(golden.type, value)
         case = ValidCase(self._suite.check_named(GOLDEN), golden.type, golden.name, data, b"", value, data)
         self._goldens.append((golden, case))
@@ -270,6 +308,10 @@ def _is_outdated(entry: Entry, runner: Runner, outcome: Outcome | Skip) -> bool:
     """Only the entry's own case decides, so a shard and a whole run agree."""
     if isinstance(outcome, Skip) and not (outcome.differences and entry.verdict is Verdict.UNSUPPORTED):
         return False
-    shown = {(each.verdict, each.cause, each.kind) for each in outcome.differences}
+    shown = {
+        (each.verdict, each.cause, each.kind)
+        for each in outcome.differences
+        if set(entry.becomes) <= set(each.changes)
+    }
     is_shown = (entry.verdict, entry.cause, entry.kind) in shown
     return not is_shown and entry.cause not in left_to_chance(runner.dialect())

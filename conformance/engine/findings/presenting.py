@@ -56,8 +56,9 @@ def smallest(suite: LoadedSuite, judge: Judge, finding: Finding, admission: Admi
     field = field_of(case, Difference(finding.verdict, causes.VALUE, finding.path, finding.kind))
     singly = finding.verdict is Verdict.CRASHED
     _, least = shrink(case, finding, test, singly, briefly=not finding.verdict.fails())
-    least.types, least.goldens, least.generated = finding.types, finding.goldens, finding.generated
-    least.part, least.fields = finding.part, finding.fields
+    if least is not finding:
+        least.add_cases_of(finding)
+        least.part, least.concern, least.is_special = finding.part, finding.concern, finding.is_special
     return least
 
 

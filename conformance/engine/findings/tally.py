@@ -4,16 +4,20 @@ import zlib
 from collections.abc import Collection, Sequence
 
 from conformance.engine.judge.admission import Admission
+from conformance.engine.judge.fields import FieldFinder
 from conformance.engine.judge.outcomes import Outcome
-from conformance.model.checks import Case, Skip, ValidCase
+from conformance.model.checks import Case, Check, Skip, ValidCase
 from conformance.model.differences import Difference
 from conformance.model.report import Finding, Report, Result, add_finding
+from conformance.model.sites import ORDINARY, Site, is_general
 from conformance.model.verdicts import Verdict, worst
 
 
 class Tally:
-    def __init__(self, suite: str) -> None:
+    def __init__(self, suite: str, fields: FieldFinder | None = None) -> None:
+        """Without a way to find them, findings list no fields."""
         self._suite = suite
+        self._fields = fields
         self._report = Report()
         self._results: dict[tuple[str, str, str], Result] = {}
         self._findings: dict[tuple[str, ...], Finding] = {}
@@ -27,13 +31,13 @@ class Tally:
         self._report.findings = list(self._findings.values())
         return self._report
 
-    def _result(self, type_name: str, runner: str, check: str) -> Result:
-        key = type_name, runner, check
+    def _result(self, type_name: str, runner: str, check: Check) -> Result:
+        key = type_name, runner, check.name
         if key not in self._results:
-            self._results[key] = Result(self._suite, *key)
+            self._results[key] = Result(self._suite, *key, concern=check.concern)
         return self._results[key]
 
-    def skip(self, type_name: str, runner: str, check: str, reason: str, count: int = 1) -> None:
+    def skip(self, type_name: str, runner: str, check: Check, reason: str, count: int = 1) -> None:
         """Counts cases that were never made."""
         self._result(type_name, runner, check).skips[reason] += count
 
@@ -48,7 +52,7 @@ class Tally:
         for case, outcome in zip(cases, outcomes, strict=True):
             if case.check is not check or case.type is not type_name:
                 check, type_name = case.check, case.type
-                result = self._result(type_name, runner, check.name)
+                result = self._result(type_name, runner, check)
             if isinstance(outcome, Skip):
                 result.skips[outcome.reason] += 1
                 if outcome.differences:
@@ -69,15 +73,21 @@ class Tally:
         shown = outcome.witness or case
         findings: dict[tuple[str, ...], Finding] = {}
         for difference in outcome.differences:
-            part, site = "", None
+            finding = make_finding(self._suite, runner, shown, outcome, difference)
+            # A failure may have been traced with the case of a later concern.
+            finding.concern = min(
+                finding.concern, case.check.concern_of(difference), key=lambda each: each.rank
+            )
+            site = self._fields.site(shown, difference) if self._fields else None
+            if site:
+                finding.fields.add(site.field)
+                finding.is_special = _is_special(difference, site)
             if admission and admission.concerns(difference):
-                site = admission.site(shown, difference)
-                part = admission.part(difference, site)
-            if (key := (difference.verdict, difference.cause, difference.kind, part)) not in findings:
-                findings[key] = make_finding(self._suite, runner, shown, outcome, difference)
-                findings[key].part = part
-            if part and site:
-                findings[key].fields.add(site.field)
+                listed = admission.site(shown, difference, site)
+                finding.part = admission.part(difference, listed)
+                if admission.is_accepting:
+                    finding.sites.add(listed)
+            add_finding(findings, finding)
         for finding in findings.values():
             finding.types[case.type] = 1
             if case.name in self.golden_names:
@@ -96,8 +106,12 @@ class Tally:
             checksum = zlib.crc32(outcome.steady_output, checksum)
             causes |= {each.cause for each in outcome.differences if each.cause not in chance}
         if outcomes:
-            result = self._result(pairs[0][0].type, runner, pairs[0][0].check.name)
+            result = self._result(pairs[0][0].type, runner, pairs[0][0].check)
             result.outputs[name] = " ".join([f"{checksum:08x}", *sorted(causes)])
+
+
+def _is_special(difference: Difference, site: Site) -> bool:
+    return difference.verdict.fails() and (not is_general(difference.cause) or bool(site.traits - {ORDINARY}))
 
 
 def make_finding(
@@ -124,4 +138,6 @@ def make_finding(
         expected=expected,
         actual=outcome.output,
         encoding=case.check.operation.gives,
+        concern=case.check.concern_of(difference),
+        change=next(iter(difference.changes), ""),
     )

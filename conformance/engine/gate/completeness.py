@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from conformance.model.causes import SCHEMA_UNSUPPORTED
+from conformance.model.checks import Concern
 from conformance.model.report import Problem, Report, Result
 from conformance.model.round_trips import GENERATED, GOLDEN, INPUT
 from conformance.model.verdicts import Verdict
@@ -58,7 +59,11 @@ def _idle_runners(report: Report) -> Iterator[Problem]:
 
 def _idle_checks(report: Report) -> Iterator[Problem]:
     for suite, check in sorted(report.asked_checks):
-        results = [each for each in report.results if each.check == check and suite in ("", each.suite)]
+        results = [
+            each
+            for each in report.results
+            if check in (each.check, each.concern) and suite in ("", each.suite)
+        ]
         if not any(each.cases for each in results):
             yield _nothing(suite, check, results, "no runner or value of this run is one for this check")
 
@@ -67,8 +72,10 @@ def _failing_runners(report: Report) -> Iterator[Problem]:
     """To accept that a runner fails on everything would be a pass with nothing checked."""
     runners = _runners(report)
     verdicts: dict[tuple[str, str], set[Verdict]] = defaultdict(set)
+    has_round_trips = report.left_out.isdisjoint([GENERATED, Concern.VALID])
     for result in report.results:
-        if result.check == GENERATED and result.cases and result.runner in runners:
+        counts = result.check == GENERATED if has_round_trips else result.concern is not Concern.MALFORMED
+        if counts and result.cases and result.runner in runners:
             verdicts[result.suite, result.runner].update(result.verdicts)
     for (suite, label), seen in verdicts.items():
         if seen <= {Verdict.CRASHED, Verdict.REJECTED}:

@@ -36,6 +36,7 @@ def _check_one_run(reports: Sequence[Report], names: Sequence[str]) -> None:
         own = {
             "seed": report.seed,
             "--exact": "on" if report.exact else "off",
+            "--strict": "on" if report.strict else "off",
             "number of shards": report.shards[0][1],
             **report.scope,
             **{f"version of {runner}": version for runner, version in report.versions.items()},

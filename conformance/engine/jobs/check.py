@@ -14,6 +14,7 @@ from conformance.engine.job import Job, Stale
 from conformance.engine.judge.admission import Admission
 from conformance.engine.judge.goldens import stray_problems
 from conformance.engine.judge.outcomes import Judge
+from conformance.model.checks import Concern
 from conformance.model.report import Finding, Report
 from conformance.model.verdicts import Verdict
 from conformance.runtimes.catalog.runner import Runner
@@ -42,6 +43,8 @@ class CheckJob(Job):
         report, settings = super().opening(), self.settings
         compilers = {suite.reference_name: suite.compiler.version for suite in self.suites}
         report.exact, report.shards = settings.exact, [settings.shard] if settings.shard else []
+        report.strict = settings.strict
+        report.left_out = {name for each in self.suites for name in each.selection.left_out(each.switched_on)}
         report.versions = compilers | report.versions
         report.compilers, report.chosen_compilers = set(compilers), compilers.keys() & settings.compilers
         report.asked_checks = set(self.asked_checks)
@@ -64,6 +67,8 @@ class CheckJob(Job):
         scope = {
             "the list of suites": ", ".join(suite.name for suite in self.suites),
             "--cases": "the default" if self.settings.cases is None else str(self.settings.cases),
+            "--only": ", ".join(sorted(self.settings.only)) or "left out",
+            "--skip": ", ".join(sorted(self.settings.skip)) or "left out",
             "the checksum of the baseline": digest((each.key, each.input) for each in self.baseline),
         }
         for suite in self.suites:
@@ -109,7 +114,20 @@ class CheckJob(Job):
             and (entry.versions_for(runner.version) if entry.versions else runner.label == runner.name)
             and (entry.type in suite.types or not suite.narrowed)
             and (self.settings.exact or entry.verdict is not Verdict.EQUIVALENT)
+            and self._is_in_play(entry, suite, runner)
         ]
+
+    def _is_in_play(self, entry: Entry, suite: LoadedSuite, runner: Runner) -> bool:
+        """An entry is left alone if its check does not run, or if what it accepts would not fail."""
+        if (check := suite.opened.checks.get(entry.check)) is None:
+            return True
+        is_tolerated = (
+            check.concern is Concern.MALFORMED
+            and entry.verdict is not Verdict.CRASHED
+            and any(loss.cause == entry.cause for loss in runner.manifest.losses)
+        )
+        is_chosen = check in suite.selection.of([*suite.opened.checks.values()])
+        return is_chosen and (self.settings.strict or not is_tolerated)
 
     def run_batch(self, batch: Batch, judge_of: Callable[[str], Judge]) -> tuple[Report, Stale]:
         suite = self.suites[batch.suite]

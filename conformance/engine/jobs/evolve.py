@@ -84,7 +84,7 @@ class EvolveJob(Job):
             if found.cause.encoding is Encoding.JSON and not self.checks_json:
                 report.notes[old.name, f"{name}: {found.detail}; that breaks only JSON (--check json)"] = 0
                 continue
-            verdict, cause, path, kind, detail, _ = found
+            verdict, cause, path, kind, detail = found[:5]
             finding = Finding(
                 old.name, PYTHON, verdict, cause, kind, name, DECLARATIONS, "", path, detail, b""
             )
@@ -120,12 +120,18 @@ class EvolveJob(Job):
             pair = direction.crossing.pairs[place]
             tally.notes.update({(writer.name, note): 0 for note in direction.crossing.notes(pair)})
             if pair.depth > _DEEPEST:
-                tally.skip(pair.root.written.name, PYTHON, GENERATED, _TOO_DEEP.reason)
+                tally.skip(pair.root.written.name, PYTHON, writer.check_named(GENERATED), _TOO_DEEP.reason)
                 continue
             for cases in self._cases(writer, direction, pair, coverage):
                 valid = [case for case in cases if isinstance(case, ValidCase)]
                 if too_deep := len(cases) - len(valid):
-                    tally.skip(pair.root.written.name, PYTHON, GENERATED, _TOO_DEEP.reason, too_deep)
+                    tally.skip(
+                        pair.root.written.name,
+                        PYTHON,
+                        writer.check_named(GENERATED),
+                        _TOO_DEEP.reason,
+                        too_deep,
+                    )
                 for label in (PYTHON, *(runner.label for runner in self.runners)):
                     tally.add(label, valid, judge_of(label).examine(valid))
         return tally.report(), set()

@@ -11,11 +11,12 @@ from functools import cached_property
 from conformance.engine.judge.outcomes import Judge, Outcome
 from conformance.engine.judge.runner import RunnerJudge
 from conformance.model import causes
+from conformance.model.changes import CHANGES
 from conformance.model.checks import Case, Concern, Skip, ValidCase
 from conformance.model.differences import Difference
 from conformance.model.report import NEW
 from conformance.model.requests import ROUNDTRIP
-from conformance.model.sites import EVERY_FIELD, PLAIN, Site, is_general
+from conformance.model.sites import EVERY_FIELD, ORDINARY, Site, is_general
 from conformance.model.verdicts import Verdict
 from conformance.runtimes.catalog.runner import Runner
 from conformance.suites.baseline import Entry
@@ -36,41 +37,41 @@ class Admission:
         self._judge = judge
         self._given = entries
         self._keys = {(each.verdict, each.cause, each.kind) for each in entries}
-        self._is_accepting = is_accepting
+        self.is_accepting = is_accepting
         self._tried: set[tuple[Verdict, str, Site]] = set()
 
     def concerns(self, difference: Difference) -> bool:
         """Without an entry of its kind, a difference is new wherever it shows."""
         if difference.verdict is Verdict.UNSUPPORTED:
             return False
-        return self._is_accepting or (difference.verdict, difference.cause, difference.kind) in self._keys
+        return self.is_accepting or (difference.verdict, difference.cause, difference.kind) in self._keys
 
-    def site(self, case: Case, difference: Difference) -> Site:
+    def site(self, case: Case, difference: Difference, found: Site | None = None) -> Site:
+        """Gives what an entry must list. `found` is the site in the value, if the caller has it."""
         if not isinstance(case, ValidCase) or not _lies_in_a_field(case, difference):
             return Site(EVERY_FIELD)
         is_everywhere = self._runner.loses_everywhere(difference)
         if is_everywhere and not is_general(difference.cause):
             return Site(EVERY_FIELD)
-        field, traits = self._suite.schema.site_of(case.type, case.value, difference)
-        return Site(
-            EVERY_FIELD if is_everywhere else field, traits if is_general(difference.cause) else PLAIN
-        )
+        field, traits, number = found or self._suite.schema.site_of(case.type, case.value, difference)
+        if not is_general(difference.cause):
+            return Site(field)
+        if is_everywhere:
+            return Site(EVERY_FIELD, traits - {ORDINARY})
+        # Only a sweep is sure to meet every value of an enum.
+        is_swept = difference.verdict is Verdict.LOSSY and not difference.cause.within
+        return Site(field, traits.union(difference.changes), number if is_swept else None)
 
     def admits(self, difference: Difference, site: Site) -> bool:
         """Nothing is admitted while accepting, since any entry may turn out stale and need replacing."""
-        entries = (
-            [] if self._is_accepting else self._entries[difference.verdict, difference.cause, difference.kind]
-        )
-        return any(
-            each.fields and site.field in each.fields and site.traits.issuperset(each.values)
-            for each in entries
-        )
+        key = difference.verdict, difference.cause, difference.kind
+        return not self.is_accepting and any(each.admits(site) for each in self._entries[key])
 
     def part(self, difference: Difference, site: Site) -> str:
         """Gives the part of a finding that a difference belongs to. Each new entry needs its own case."""
         if self.admits(difference, site):
             return ""
-        return ", ".join([NEW, *sorted(site.traits)]) if self._is_accepting else NEW
+        return ", ".join([NEW, *sorted(site.traits)]) if self.is_accepting else NEW
 
     @cached_property
     def _entries(self) -> dict[tuple[Verdict, str, str], list[Entry]]:
@@ -80,8 +81,8 @@ class Admission:
                 found[entry.verdict, entry.cause, entry.kind].append(entry)
             elif entry.verdict is not Verdict.UNSUPPORTED:
                 found[entry.verdict, entry.cause, entry.kind] += [
-                    replace(entry, fields=FieldList((field,)), values=tuple(traits))
-                    for field, traits in self._shown_by(entry)
+                    replace(entry, fields=FieldList((field,)), values=tuple(traits - {ORDINARY, *CHANGES}))
+                    for field, traits, _ in self._shown_by(entry)
                 ]
         return found
 
@@ -112,10 +113,12 @@ class Admission:
             and isinstance(self._judge, RunnerJudge)
             and difference.verdict in _FAILURES
             and difference.cause.name == causes.VALUE
-            and self.concerns(difference)
             and not self._runner.loses_everywhere(difference)
         ):
             return
+        is_listed = self.concerns(difference)
+        if difference.verdict is Verdict.CRASHED and not is_listed:
+            return  # Each try would cost a restart, only to name more fields.
         for site, make in self._suite.schema.lone_values(case.type, case.value, difference.kind):
             if (difference.verdict, difference.cause, site) in self._tried or self.admits(difference, site):
                 continue

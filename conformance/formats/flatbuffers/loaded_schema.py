@@ -23,6 +23,7 @@ from conformance.formats.flatbuffers.suite.examples import Distinct, choice_exam
 from conformance.formats.flatbuffers.suite.record import from_record, to_record
 from conformance.formats.flatbuffers.wire.type_graph import TypeGraph
 from conformance.formats.flatbuffers.wire.types import Definitions, Scalar, Table, element_of
+from conformance.model.agreement import Explanation
 from conformance.model.checks import Skip
 from conformance.model.choices import Choices
 from conformance.model.differences import Difference, Span
@@ -172,6 +173,16 @@ class FlatBuffersSchema:
 
     def smallest(self, table: Table) -> Fields:
         return self._generator.fields(table, Random(0), 0)
+
+    def open_orders(self) -> Mapping[str, set[str]]:
+        return {}
+
+    def has_open_order(self, type_name: str, value: Value) -> bool:
+        return False
+
+    def explain(self, cause: str, field: str) -> Explanation:
+        """No change to a schema makes two languages' builders lay out a buffer alike."""
+        return Explanation()
 
     def outline(self) -> Outline:
         from conformance.formats.flatbuffers.evolve.declarations import outline

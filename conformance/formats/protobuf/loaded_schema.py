@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import Any, Self
 
+from conformance.formats.protobuf import causes
 from conformance.formats.protobuf.codec.annotate import annotate
 from conformance.formats.protobuf.codec.dialect import PROTOC, Layout, View
 from conformance.formats.protobuf.codec.editing import top
@@ -15,8 +16,10 @@ from conformance.formats.protobuf.codec.values import (
     generated_value,
     read_foreign_value,
     read_message,
+    read_value,
 )
 from conformance.formats.protobuf.compare.diff import diff
+from conformance.formats.protobuf.compare.obstacles import explain
 from conformance.formats.protobuf.generate.random_values import Descent, Generator
 from conformance.formats.protobuf.generate.sweep import Sweep
 from conformance.formats.protobuf.reference.batches import Encoded, Reference
@@ -27,7 +30,8 @@ from conformance.formats.protobuf.schema.loading import Descriptors
 from conformance.formats.protobuf.shrink.sites import lone_values, site_at
 from conformance.formats.protobuf.suite.examples import Distinct, choice_examples
 from conformance.formats.protobuf.suite.record import from_record, to_record
-from conformance.formats.protobuf.wire.types import MessageType
+from conformance.formats.protobuf.wire.types import Field, MessageType, Reaches
+from conformance.model.agreement import Explanation
 from conformance.model.choices import Choices
 from conformance.model.differences import Difference, Span
 from conformance.model.errors import MalformedError
@@ -35,6 +39,12 @@ from conformance.model.evolution import Crossing, Outline
 from conformance.model.schema import Carried, Compiled, Compiler, Dialect
 from conformance.model.sites import Site
 from conformance.model.value_texts import ValueText
+
+_REMEMBERED_VALUES, _LARGEST_REMEMBERED = 1024, 1 << 14
+
+
+def _is_open(field: Field) -> bool:
+    return field.map or field.extension
 
 
 class ProtobufSchema:
@@ -52,6 +62,8 @@ class ProtobufSchema:
         self._dialects: dict[str, tuple[View, Writer]] = {}
         self.generator = Generator(lambda: (self.message_types[name] for name in self.types))
         self._reference = Reference(self.files)
+        self._remembered = lru_cache(_REMEMBERED_VALUES)(partial(read_value, writer=self.writer))
+        self._reaches_open = Reaches(lambda each: any(map(_is_open, each.fields.values())))
         self._value_reader = ValueReader(self.message_types, self._reference, self.writer, protoc)
 
     @cached_property
@@ -87,6 +99,12 @@ class ProtobufSchema:
     def decode(self, type_name: str, data: bytes) -> Value:
         return read_foreign_value(self.message_types[type_name], data, self.writer)
 
+    def value_of(self, message_type: MessageType, data: bytes) -> Value:
+        """Several checks take the same values in turn. Raises MalformedError."""
+        if len(data) > _LARGEST_REMEMBERED:
+            return read_value(message_type, data, self.writer)
+        return self._remembered(message_type, data)
+
     def reference(self, values: Sequence[tuple[str, Value]], compiler: Compiler) -> Sequence[Encoded]:
         return self._reference.encode([value for _, value in values], compiler)
 
@@ -103,8 +121,8 @@ class ProtobufSchema:
 
     def focus(self, types: Sequence[str]) -> None:
         self.checked_types = types
-        for sweep in ("_sweep", "_brief_sweep"):
-            self.__dict__.pop(sweep, None)
+        for name in ("_sweep", "_brief_sweep", "_fields_by_name", "_open_orders"):
+            self.__dict__.pop(name, None)
 
     def sweep_length(self, type_name: str, brief: bool = False) -> int:
         return len((self._brief_sweep if brief else self._sweep).steps(self.message_types[type_name]))
@@ -157,6 +175,23 @@ class ProtobufSchema:
     ) -> Iterator[tuple[Site, Callable[[], bytes]]]:
         return lone_values(self.generator, value.message_type, value.encoded, kind)
 
+    def open_orders(self) -> Mapping[str, set[str]]:
+        return self._open_orders
+
+    def reaches_open_order(self, type_name: str) -> bool:
+        return self._reaches_open[self.message_types[type_name]]
+
+    def has_open_order(self, type_name: str, value: Value) -> bool:
+        if not self.reaches_open_order(type_name):
+            return False
+        fields = self.fields_in(type_name, value)
+        return any(not each.isdisjoint(fields) for each in self._open_orders.values())
+
+    def explain(self, cause: str, field: str) -> Explanation:
+        return (
+            explain(cause, *self._fields_by_name[field]) if field in self._fields_by_name else Explanation()
+        )
+
     def outline(self) -> Outline:
         from conformance.formats.protobuf.evolve.declarations import outline
 
@@ -208,6 +243,23 @@ class ProtobufSchema:
             layout = Layout.of(dialect)
             self._dialects[key] = View(self.message_types, layout), Writer(layout)
         return self._dialects[key]
+
+    @cached_property
+    def _fields_by_name(self) -> Mapping[str, tuple[MessageType, Field]]:
+        """Of the types that the checked ones reach."""
+        return {
+            field.descriptor.full_name: (message_type, field)
+            for reached in self._sweep.reached.values()
+            for message_type in reached
+            for field in message_type.fields.values()
+        }
+
+    @cached_property
+    def _open_orders(self) -> Mapping[str, set[str]]:
+        """Some runtimes keep extensions as unknown fields."""
+        maps = {name for name, (_, field) in self._fields_by_name.items() if field.map}
+        extensions = {name for name, (_, field) in self._fields_by_name.items() if field.extension}
+        return {causes.MAP_ORDER: maps, causes.EXTENSION_ORDER: extensions, causes.UNKNOWN_ORDER: extensions}
 
     @cached_property
     def _sweep(self) -> Sweep:

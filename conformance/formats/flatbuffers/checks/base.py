@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from conformance.formats.flatbuffers import causes
 from conformance.formats.flatbuffers.codec.decode import LimitError, read, read_output
@@ -32,11 +33,12 @@ class FlatBuffersCheck(Check):
     def case(self, type_name: str, name: str, data: bytes, argument: bytes = b"") -> Case | Skip:
         table = self.schema.table(type_name)
         try:
-            value = read(table, data, self.framing(argument)).value
+            reading = read(table, data, self.framing(argument))
         except LimitError:
             raise
         except MalformedError:
             return MalformedCase(self, type_name, name, data, argument)
+        value = replace(reading.value, reading=reading)
         expected = self.expected(table, value, data, argument)
         return ValidCase(self, type_name, name, data, argument, value, expected)
 
@@ -53,9 +55,13 @@ class FlatBuffersCheck(Check):
 
     def reading(self, case: Case, data: bytes | None = None) -> Reading:
         """Reads the case's buffer, or another that is framed like it. Raises MalformedError."""
-        return read(
-            self.schema.table(case.type), case.data if data is None else data, self._is_prefixed(case)
-        )
+        table, data = self.schema.table(case.type), case.data if data is None else data
+        if not (isinstance(case, ValidCase) and data == case.data):
+            return read(table, data, self._is_prefixed(case))
+        if case.value.reading is None or case.value.reading.data != data:
+            case.value.reading = read(table, data, self._is_prefixed(case))
+        reading: Reading = case.value.reading
+        return reading
 
     def _is_prefixed(self, case: Case) -> bool:
         return bool(case.value.size_prefixed if isinstance(case, ValidCase) else self.framing(case.argument))
@@ -136,7 +142,7 @@ class FlatBuffersCheck(Check):
         return self._damage(case, case.data) or attribution.attribute(self.reading(case))
 
     def without(self, case: ValidCase, culprit: Attribution) -> tuple[bytes, bytes]:
-        reading = self.reading(case)
+        reading = read(self.schema.table(case.type), case.data, self._is_prefixed(case))  # It gets edited.
         if culprit.cause == causes.LONE_UNION_TAG:
             return encode(reading.table, reading.value), case.argument  # flatc does not store NONE.
         attribution.remove_like(reading.table, reading.value.fields, culprit)

@@ -1,4 +1,4 @@
-"""Values, in the vtable of flatc's JSON.
+"""Values, in the shape of flatc's JSON.
 
 A table or a struct is a dict, whose order is the order of the JSON keys. Enums and booleans are numbers.
 A vector of scalars is an `array.array`; other vectors, and arrays in structs, are lists. A string keeps bytes
@@ -42,6 +42,8 @@ class Value:
     stored: Fields | None = dataclass_field(default=None, compare=False, repr=False)
     """What a reader finds in its buffer, once that is known: flatc sorts keys and drops defaults."""
     compiled: Compiled | None = dataclass_field(default=None, compare=False, repr=False)
+    reading: Any = dataclass_field(default=None, compare=False, repr=False)
+    """Of the buffer that last held it. Each runner's answer is set beside that."""
 
 
 class Nested(bytes):

@@ -33,7 +33,8 @@ def site_at(record: Record, fields: Fields, path: str) -> Site:
         return site_at(type_.root, value.fields, rest)
     if rest and isinstance(type_, Record):
         return site_at(type_, value, rest)
-    return Site(full_name, _traits(type_, value) | by_place)
+    is_enum = isinstance(type_, Scalar) and type_.enum
+    return Site(full_name, _traits(type_, value) | by_place, value if is_enum else None)
 
 
 def _traits(type_: Type | None, value: Any) -> Traits:

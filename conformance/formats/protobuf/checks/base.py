@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import ClassVar
 
 from conformance.formats.protobuf import causes
-from conformance.formats.protobuf.codec.values import Value, read_value
+from conformance.formats.protobuf.codec.values import Value
 from conformance.formats.protobuf.compare.diff import diff
 from conformance.formats.protobuf.loaded_schema import ProtobufSchema
 from conformance.formats.protobuf.shrink import attribution
@@ -12,13 +12,19 @@ from conformance.formats.protobuf.shrink.smaller import smaller
 from conformance.formats.protobuf.wire.types import EXTENSION, MessageType
 from conformance.model import causes as shared
 from conformance.model.causes import Cause
-from conformance.model.checks import Case, Check, MalformedCase, Skip, ValidCase
+from conformance.model.checks import Case, Check, Concern, MalformedCase, Skip, ValidCase
 from conformance.model.differences import Attribution, Difference, Scope
 from conformance.model.errors import MalformedError
 from conformance.model.requests import ROUNDTRIP, Answer, Request
 
 _NEVER_WRITTEN = (causes.OVERLONG_VARINT, causes.SPLIT_MESSAGE)
 """No encoder writes these for a known field, so output that has them was not encoded."""
+_OF_NEWER_SCHEMAS = (
+    causes.UNKNOWN_DROPPED,
+    causes.UNKNOWN_CHANGED,
+    causes.UNKNOWN_FIELD,
+    causes.UNKNOWN_ENUM,
+)
 
 
 class ProtobufCheck(Check):
@@ -35,7 +41,7 @@ class ProtobufCheck(Check):
 
     def read(self, message_type: MessageType, data: bytes, argument: bytes) -> Value:
         """Gives the value that the runner must answer with. Raises MalformedError."""
-        return read_value(message_type, data, self.schema.writer)
+        return self.schema.value_of(message_type, data)
 
     def variant(self, source: ValidCase, data: bytes | None, argument: bytes = b"") -> Case | Skip | None:
         """Makes the case of other bytes, if there are any, under a generated case's name."""
@@ -61,6 +67,11 @@ class ProtobufCheck(Check):
             else each
             for each in found
         ]
+
+    def concern_of(self, difference: Difference) -> Concern:
+        """Operations get unknown fields too, and so do the plain round trips that control them."""
+        is_borrowed = self.concern is Concern.OPERATIONS or self.exchanged
+        return Concern.SKEW if is_borrowed and difference.cause in _OF_NEWER_SCHEMAS else self.concern
 
     def is_echo(self, case: ValidCase) -> bool:
         if self.operation is not ROUNDTRIP or case.value.has_unknown_fields:

@@ -1,7 +1,7 @@
 """What the checks share whose operation takes two messages."""
 
 from conformance.formats.protobuf.checks.base import ProtobufCheck
-from conformance.formats.protobuf.codec.values import Value, read_value
+from conformance.formats.protobuf.codec.values import Value
 from conformance.formats.protobuf.shrink.attribution import without
 from conformance.formats.protobuf.wire.types import MessageType
 from conformance.model.checks import Concern, ValidCase
@@ -19,7 +19,7 @@ class PairCheck(ProtobufCheck):
         return self.plain(message_type, data)
 
     def plain(self, message_type: MessageType, data: bytes) -> Value:
-        return read_value(message_type, data, self.schema.writer)
+        return self.schema.value_of(message_type, data)
 
     def without(self, case: ValidCase, culprit: Attribution) -> tuple[bytes, bytes]:
         generator, message_type = self.schema.generator, case.value.message_type

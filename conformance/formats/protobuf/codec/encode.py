@@ -1,6 +1,7 @@
 """Lays out an encoded message again, the way that one writer would."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from conformance.formats.protobuf.codec.decode import UNKNOWN, read_field, read_level, unknown_kind
@@ -10,6 +11,7 @@ from conformance.formats.protobuf.wire.scalars import NEGATIVE_ZERO, SCALARS
 from conformance.formats.protobuf.wire.types import Field, MessageType, Reaches
 
 _REAL_WRAPPERS = ("google.protobuf.DoubleValue", "google.protobuf.FloatValue")
+_REMEMBERED, _LARGEST_REMEMBERED = 4096, 512
 
 
 def _unknown(message_type: MessageType, each: WireRecord) -> WireRecord:
@@ -24,6 +26,8 @@ class Writer:
         self._layout = layout
         self._plans: dict[MessageType, tuple[dict[int, int], set[int]]] = {}
         self._affected = Reaches(self._departs)
+        # Sweeps nest the same small messages over and over.
+        self._remembered = lru_cache(_REMEMBERED)(self._lay_out)
 
     def write(self, message_type: MessageType, data: bytes, tidy: bool = True) -> bytes:
         """A tidy input has protoc's layout, but for the order of maps and extensions.
@@ -32,6 +36,9 @@ class Writer:
         """
         if tidy and not self._affected[message_type]:
             return data
+        return (self._remembered if len(data) <= _LARGEST_REMEMBERED else self._lay_out)(message_type, data, tidy)
+
+    def _lay_out(self, message_type: MessageType, data: bytes, tidy: bool) -> bytes:
         records = read_level(message_type, data).records
         ranks, changed = self._plans.get(message_type) or self._plan(message_type)
         unknown = records.pop(UNKNOWN, ())

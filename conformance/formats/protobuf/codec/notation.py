@@ -1,6 +1,7 @@
 """Spells a message in the notation. It goes by the wire records, so no runtime has a say in it."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 from conformance.formats.protobuf.codec.decode import UNKNOWN, entry_key, read_level
@@ -59,7 +60,8 @@ class Speller:
         if field.map:
             return self._entry_speller(field)
         if field.nested:
-            return lambda body: self.spell(field.message_type, body)
+            # A long list repeats one message, and so do the steps of a sweep.
+            return lru_cache(maxsize=1)(lambda body: self.spell(field.message_type, body))
         read = SCALARS[field.kind].read
         if field.kind == "enum":
             names = {value.number: value.name for value in reversed(field.descriptor.enum_type.values)}

@@ -39,7 +39,8 @@ def site_at(message_type: MessageType, data: bytes, path: str, kind: str) -> Sit
         )
     if field.nested and rest:
         return site_at(field.message_type, content, rest, kind)
-    return Site(name, _traits(field, content) | by_place)
+    is_enum = field.kind == "enum"
+    return Site(name, _traits(field, content) | by_place, SCALARS["enum"].read(content) if is_enum else None)
 
 
 def _in_map(field: Field, content: dict[bytes, bytes], path: str, kind: str) -> Site:
