@@ -10,7 +10,9 @@
 #include <google/protobuf/util/json_util.h>
 #include <google/protobuf/util/message_differencer.h>
 
+#include <cstdlib>
 #include <memory>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 
@@ -23,6 +25,15 @@ namespace {
 
 using namespace conformance_runner;
 using namespace protocol;
+
+bool HasOption(const std::string& name) {
+  const char* options = std::getenv("CONFORMANCE_OPTIONS");
+  std::istringstream words(options ? options : "");
+  for (std::string word; words >> word;) {
+    if (word == name) return true;
+  }
+  return false;
+}
 
 const MessageClass* FindClass(const std::string& type) {
   static const MessageClass* last = nullptr;  // A batch is of one type.
@@ -45,11 +56,12 @@ std::unique_ptr<protobuf::MessageLite> Decode(const protobuf::MessageLite& proto
 }
 
 std::string Encode(const protobuf::MessageLite& message, bool deterministic = false) {
+  static const bool always = HasOption("deterministic");
   std::string data;
   {
     protobuf::io::StringOutputStream stream(&data);
     protobuf::io::CodedOutputStream coded(&stream);
-    coded.SetSerializationDeterministic(deterministic);
+    coded.SetSerializationDeterministic(deterministic || always);
     if (!message.SerializeToCodedStream(&coded)) throw std::runtime_error("serializing failed");
   }
   return data;
@@ -134,7 +146,7 @@ Answer Perform(const Request& request) {
   if (operation == "build") {
     const std::unique_ptr<protobuf::MessageLite> message(prototype->New());
     generated->build(message.get(), Parse(input));
-    return {kDone, Encode(*message)};
+    return {kDone, Encode(*message, argument == "deterministic")};
   }
   if (operation == "reuse") {
     const auto message = Decode(*prototype, argument);

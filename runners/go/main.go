@@ -5,7 +5,10 @@ package main
 import (
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"strconv"
+	"strings"
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -15,6 +18,16 @@ import (
 )
 
 var program = newWalker(adapter{})
+
+var options = strings.Fields(os.Getenv("CONFORMANCE_OPTIONS"))
+
+func decode(data []byte, message proto.Message, merge bool) error {
+	decoder := proto.UnmarshalOptions{Merge: merge}
+	if slices.Contains(options, "recursion-limit") {
+		decoder.RecursionLimit = 101 // The root counts, and protoc takes 100 levels below it.
+	}
+	return decoder.Unmarshal(data, message)
+}
 
 func compare(one, other proto.Message) string {
 	if proto.Equal(one, other) {
@@ -38,29 +51,31 @@ func perform(operation, typeName string, input, argument []byte) (output []byte,
 	case "from-json":
 		err = protojson.Unmarshal(input, message)
 	case "reuse":
-		if err = proto.Unmarshal(argument, message); err == nil {
+		if err = decode(argument, message, false); err == nil {
 			proto.Reset(message)
-			err = proto.UnmarshalOptions{Merge: true}.Unmarshal(input, message)
+			err = decode(input, message, true)
 		}
 	default:
-		err = proto.Unmarshal(input, message)
+		err = decode(input, message, false)
 	}
 	if err != nil {
 		return nil, "", err
 	}
 
 	encode := proto.Marshal
+	if operation == "deterministic" || operation == "build" && string(argument) == "deterministic" ||
+		slices.Contains(options, "deterministic") {
+		encode = proto.MarshalOptions{Deterministic: true}.Marshal
+	}
 	switch operation {
-	case "roundtrip", "build", "from-json", "reuse":
+	case "roundtrip", "deterministic", "build", "from-json", "reuse":
 	case "read":
 		return program.read(generated(message)), "", nil
-	case "deterministic":
-		encode = proto.MarshalOptions{Deterministic: true}.Marshal
 	case "to-json":
 		encode = protojson.Marshal
 	case "merge", "equal":
 		other := messageType.New().Interface()
-		if err := proto.Unmarshal(argument, other); err != nil {
+		if err := decode(argument, other, false); err != nil {
 			return nil, "", err
 		}
 		if operation == "equal" {

@@ -3,6 +3,7 @@
 Generated Python code only hands a descriptor to the runtime, as this does, so there is nothing to build.
 """
 
+import os
 import sys
 import warnings
 from functools import partial
@@ -13,46 +14,54 @@ from notation import parse
 from protocol import serve
 from walker import fill, report
 
+ALWAYS_DETERMINISTIC = "deterministic" in os.environ.get("CONFORMANCE_OPTIONS", "").split()
+
+
+def encode(message, deterministic=False):
+    if deterministic or ALWAYS_DETERMINISTIC:
+        return message.SerializeToString(deterministic=True)
+    return message.SerializeToString()
+
 
 def roundtrip(cls, data, _argument):
-    return cls.FromString(data).SerializeToString(), ""
+    return encode(cls.FromString(data)), ""
 
 
 def read(cls, data, _argument):
     return report(cls.FromString(data)).encode(), ""
 
 
-def build(cls, values, _argument):
-    return fill(cls(), parse(values)).SerializeToString(), ""
+def build(cls, values, argument):
+    return encode(fill(cls(), parse(values)), argument == b"deterministic"), ""
 
 
 def deterministic(cls, data, _argument):
-    return cls.FromString(data).SerializeToString(deterministic=True), ""
+    return encode(cls.FromString(data), deterministic=True), ""
 
 
 def merge(cls, data, argument):
     message = cls.FromString(data)
     message.MergeFrom(cls.FromString(argument))
-    return message.SerializeToString(), ""
+    return encode(message), ""
 
 
 def clone(cls, data, _argument):
     original, copy = cls.FromString(data), cls()
     copy.CopyFrom(original)
-    return copy.SerializeToString(), "equal" if copy == original else "unequal"
+    return encode(copy), "equal" if copy == original else "unequal"
 
 
 def size(cls, data, _argument):
     message = cls.FromString(data)
     computed = message.ByteSize()
-    return message.SerializeToString(), str(computed)
+    return encode(message), str(computed)
 
 
 def reuse(cls, data, argument):
     message = cls.FromString(argument)
     message.Clear()
     message.MergeFromString(data)
-    return message.SerializeToString(), ""
+    return encode(message), ""
 
 
 def equal(cls, data, argument):
@@ -70,7 +79,7 @@ def to_json(cls, data, _argument):
 
 def from_json(cls, data, _argument):
     pool = cls.DESCRIPTOR.file.pool
-    return json_format.Parse(data, cls(), descriptor_pool=pool).SerializeToString(), ""
+    return encode(json_format.Parse(data, cls(), descriptor_pool=pool)), ""
 
 
 OPERATIONS = {

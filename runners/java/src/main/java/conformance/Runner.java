@@ -5,15 +5,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.Descriptors.Descriptor;
 import com.google.protobuf.Message;
+import com.google.protobuf.MessageLite;
 import com.google.protobuf.util.JsonFormat;
 import conformance.Protocol.Answer;
 import conformance.Protocol.Request;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /** Speaks the runner protocol on protobuf-java. The argument is a file of outer class names. */
 public final class Runner {
+  private static final boolean ALWAYS_DETERMINISTIC =
+      List.of(System.getenv().getOrDefault("CONFORMANCE_OPTIONS", "").split(" "))
+          .contains("deterministic");
+
   private final Schema schema;
   private final Walker walker;
 
@@ -34,20 +40,23 @@ public final class Runner {
     }
     Message prototype = schema.prototype(type);
     return switch (request.operation()) {
-      case "build" ->
-          Answer.done(walker.build(prototype, Notation.parse(request.input())).toByteArray());
+      case "build" -> {
+        MessageLite message = walker.build(prototype, Notation.parse(request.input()));
+        boolean deterministic = new String(request.argument(), UTF_8).equals("deterministic");
+        yield Answer.done(deterministic ? encodeDeterministically(message) : encode(message));
+      }
       case "descriptor" -> Answer.done(type.getFile().toProto().toByteArray());
       case "reuse" -> {
         Message.Builder builder = prototype.newBuilderForType();
         builder.mergeFrom(request.argument(), schema.extensions);
         builder.clear().mergeFrom(request.input(), schema.extensions);
-        yield Answer.done(builder.build().toByteArray());
+        yield Answer.done(encode(builder.build()));
       }
       case "from-json" -> {
         Message.Builder builder = prototype.newBuilderForType();
         String json = new String(request.input(), UTF_8);
         JsonFormat.parser().usingTypeRegistry(schema.types).merge(json, builder);
-        yield Answer.done(builder.build().toByteArray());
+        yield Answer.done(encode(builder.build()));
       }
       default -> performOnDecoded(prototype, request);
     };
@@ -56,7 +65,7 @@ public final class Runner {
   private Answer performOnDecoded(Message prototype, Request request) throws IOException {
     Message message = decode(prototype, request.input());
     return switch (request.operation()) {
-      case "roundtrip" -> Answer.done(message.toByteArray());
+      case "roundtrip" -> Answer.done(encode(message));
       case "read" -> Answer.done(walker.report(message).getBytes(UTF_8));
       case "equal" -> {
         Message other = decode(prototype, request.argument());
@@ -67,15 +76,15 @@ public final class Runner {
       case "deterministic" -> Answer.done(encodeDeterministically(message));
       case "merge" -> {
         Message other = decode(prototype, request.argument());
-        yield Answer.done(message.toBuilder().mergeFrom(other).build().toByteArray());
+        yield Answer.done(encode(message.toBuilder().mergeFrom(other).build()));
       }
       case "clone" -> {
         Message clone = message.toBuilder().build();
-        yield Answer.done(clone.toByteArray(), clone.equals(message) ? "equal" : "unequal");
+        yield Answer.done(encode(clone), clone.equals(message) ? "equal" : "unequal");
       }
       case "size" -> {
         int size = message.getSerializedSize();
-        yield Answer.done(message.toByteArray(), Integer.toString(size));
+        yield Answer.done(encode(message), Integer.toString(size));
       }
       case "to-json" -> {
         String json = JsonFormat.printer().usingTypeRegistry(schema.types).print(message);
@@ -89,7 +98,11 @@ public final class Runner {
     return prototype.getParserForType().parseFrom(data, schema.extensions);
   }
 
-  private static byte[] encodeDeterministically(Message message) throws IOException {
+  private static byte[] encode(MessageLite message) throws IOException {
+    return ALWAYS_DETERMINISTIC ? encodeDeterministically(message) : message.toByteArray();
+  }
+
+  private static byte[] encodeDeterministically(MessageLite message) throws IOException {
     byte[] data = new byte[message.getSerializedSize()];
     CodedOutputStream coded = CodedOutputStream.newInstance(data);
     coded.useDeterministicSerialization();
