@@ -139,6 +139,10 @@ class Check(ABC):
     def compare(self, case: ValidCase, answer: Answer) -> Sequence[Difference]:
         """Lists every way in which an OK answer departs from the expected one."""
 
+    def unchecked(self, case: ValidCase, answer: Answer) -> str:
+        """Says why an OK answer shows nothing, if so. The case then counts as skipped."""
+        return ""
+
     def tolerates(self, case: MalformedCase, answer: Answer) -> bool:
         """Whether an OK answer is as good as a refusal."""
         return False

@@ -10,6 +10,19 @@ namespace {
 using namespace conformance_runner;
 using namespace protocol;
 
+// Gives the paths of the fixed changes, each with a space after it.
+std::string PathsOf(const Fixed& fixed, const Value& changes, const std::string& path) {
+  if (fixed.count(&changes)) return path + " ";
+  std::string paths;
+  for (size_t i = 0; i < changes.items.size(); ++i) {
+    const Value& item = changes.items[i];
+    const std::string step = item.name.empty() ? "[" + std::to_string(i) + "]"
+                                               : (path.empty() ? "" : ".") + std::string(item.name);
+    paths += PathsOf(fixed, item, path + step);
+  }
+  return paths;
+}
+
 Answer NameEnums(const std::string& questions) {
   std::istringstream lines(questions);
   std::string names;
@@ -54,7 +67,10 @@ Answer Perform(const Request& request) {
   if (operation == "mutate") {
     Answer changed{kDone, input};
     auto* buffer = reinterpret_cast<uint8_t*>(changed.output.data());
-    root->mutate(buffer + start, Parse(std::string_view(argument).substr(1)), changed.note);
+    const Value changes = Parse(std::string_view(argument).substr(1));
+    Fixed fixed;
+    root->mutate(buffer + start, changes, fixed);
+    changed.note = PathsOf(fixed, changes, "");
     return changed;
   }
   if (operation == "roundtrip") return answer(fb::FlatBufferBuilder(), root->repack, data + start);

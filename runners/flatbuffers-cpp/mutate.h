@@ -3,21 +3,24 @@
 #pragma once
 
 #include <algorithm>
-#include <string>
+#include <set>
 
 #include "types.h"
 
 namespace conformance_runner {
 
-// The glue has one for each table and struct. `fixed` gets the names of fields without a mutator.
+// The changes that are not made, since their fields have no mutator.
+using Fixed = std::set<const Value*>;
+
+// The glue has one for each table and struct.
 template <class Record>
-void ChangeFields(Record& record, const Value& changes, std::string& fixed);
+void ChangeFields(Record& record, const Value& changes, Fixed& fixed);
 
 // A string holds no scalars.
-inline void Change(fb::String*, const Value&, std::string&) {}
+inline void Change(fb::String*, const Value&, Fixed&) {}
 
 template <class Record>
-void Change(Record* record, const Value& changes, std::string& fixed) {
+void Change(Record* record, const Value& changes, Fixed& fixed) {
   if (record) ChangeFields(*record, changes, fixed);
 }
 
@@ -30,7 +33,7 @@ void ForEachChange(const Value& changes, size_t size, Function change) {
 }
 
 template <class Element, uint16_t kLength>
-void Change(fb::Array<Element, kLength>* array, const Value& changes, std::string& fixed) {
+void Change(fb::Array<Element, kLength>* array, const Value& changes, Fixed& fixed) {
   ForEachChange(changes, kLength, [&](size_t i) {
     if constexpr (std::is_class_v<Element>) {
       Change(array->GetMutablePointer(i), changes.items[i], fixed);
@@ -41,7 +44,7 @@ void Change(fb::Array<Element, kLength>* array, const Value& changes, std::strin
 }
 
 template <class Stored>
-void Change(fb::Vector<Stored>* vector, const Value& changes, std::string& fixed) {
+void Change(fb::Vector<Stored>* vector, const Value& changes, Fixed& fixed) {
   ForEachChange(changes, fb::VectorLength(vector), [&](size_t i) {
     if constexpr (std::is_class_v<Bare<Stored>>) {
       // In some releases, this gives a constant for a struct.
@@ -54,14 +57,14 @@ void Change(fb::Vector<Stored>* vector, const Value& changes, std::string& fixed
 }
 
 template <class Tag>
-void ChangeMember(Tag tag, void* member, const Value& changes, std::string& fixed) {
+void ChangeMember(Tag tag, void* member, const Value& changes, Fixed& fixed) {
   UnionOf<Tag>::Visit(
       tag, [&](auto* type) { Change(static_cast<Bare<decltype(type)>*>(member), changes, fixed); });
 }
 
 template <class Tag>
 void ChangeMember(const fb::Vector<Tag>* tags, fb::Vector<fb::Offset<void>>* members,
-                  const Value& changes, std::string& fixed) {
+                  const Value& changes, Fixed& fixed) {
   ForEachChange(changes, fb::VectorLength(members), [&](size_t i) {
     ChangeMember(tags->Get(i), members->GetMutableObject(i), changes.items[i], fixed);
   });

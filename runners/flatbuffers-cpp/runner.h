@@ -19,7 +19,7 @@ struct Root {
   fb::Offset<void> (*create_direct)(DirectApi&, const uint8_t* buffer);
   void (*read)(Reader&, const uint8_t* buffer);
   fb::Offset<void> (*build)(fb::FlatBufferBuilder&, const Value& values);
-  void (*mutate)(uint8_t* buffer, const Value& changes, std::string& fixed);
+  void (*mutate)(uint8_t* buffer, const Value& changes, Fixed& fixed);
 };
 
 template <class Table>
@@ -51,7 +51,7 @@ fb::Offset<void> Build(fb::FlatBufferBuilder& builder, const Value& values) {
 }
 
 template <class Table>
-void Mutate(uint8_t* buffer, const Value& changes, std::string& fixed) {
+void Mutate(uint8_t* buffer, const Value& changes, Fixed& fixed) {
   ChangeFields(*fb::GetMutableRoot<Table>(buffer), changes, fixed);
 }
 

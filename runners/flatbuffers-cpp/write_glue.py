@@ -112,7 +112,7 @@ def _signatures(record):
         yield f"template <> fb::Offset<{cpp}> MakeTable(fb::FlatBufferBuilder& builder, const Value& values)"
     else:
         yield f"template <> {cpp} MakeStruct(const Value& values)"
-    yield f"template <> void ChangeFields({cpp}& record, const Value& changes, std::string& fixed)"
+    yield f"template <> void ChangeFields({cpp}& record, const Value& changes, Fixed& fixed)"
     if record.is_table:
         yield f"template <class Api> fb::Offset<{cpp}> Rebuild(Api& builder, const {cpp}* record)"
 
@@ -185,7 +185,7 @@ def _change(record, fields):
     for index, (field, declared) in enumerate(fields):
         mutator = f"{'mutate' if field.is_scalar else 'mutable'}_{field.accessor}"
         if mutator not in record.mutators:
-            change = f'fixed += "{declared["name"]} "'
+            change = "fixed.insert(value)"
         elif field.is_scalar:
             change = f"record.{mutator}(Inline<{_type(record, field)}>::From(value))"
         elif field.is_union:

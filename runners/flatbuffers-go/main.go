@@ -97,7 +97,7 @@ func perform(operation, typeName string, input, argument []byte) (output []byte,
 		return finish(builder, root, argument), "", nil
 	case "mutate":
 		fixed := map[string]bool{}
-		mutate(rootOf(getRoot, input, argument), parse(argument[1:]), fixed)
+		mutate(rootOf(getRoot, input, argument), parse(argument[1:]), "", fixed)
 		return input, strings.Join(slices.Sorted(maps.Keys(fixed)), " "), nil
 	default:
 		return nil, "", fmt.Errorf("%w: %s", errors.ErrUnsupported, operation)

@@ -1,23 +1,28 @@
 package main
 
-import "reflect"
+import (
+	"fmt"
+	"reflect"
+)
 
-// mutate makes the changes through the generated mutators, and notes the fields that have none.
-func mutate(object reflect.Value, changes node, fixed map[string]bool) {
+// mutate makes the changes through the generated mutators, and notes the paths of the fields that have none.
+// The prefix is the object's path and a dot, or empty for the root.
+func mutate(object reflect.Value, changes node, prefix string, fixed map[string]bool) {
 	if changes.isNull() || object.IsNil() {
 		return
 	}
 	owner := recordOf(object.Type().Elem())
 	for name, change := range changes.pairs {
+		path := prefix + name.token
 		switch f := owner.field(name.token); {
 		case f != nil && (f.shape == recordShape || f.shape == unionShape):
-			mutate(f.child(object), change, fixed)
+			mutate(f.child(object), change, path+".", fixed)
 		case f != nil && f.shape == recordVectorShape:
 			for i, item := range change.items {
-				mutate(f.row(object, i), item, fixed)
+				mutate(f.row(object, i), item, fmt.Sprintf("%s[%d].", path, i), fixed)
 			}
 		case f == nil || !f.mutate.IsValid():
-			fixed[name.token] = true
+			fixed[path] = true
 		case f.shape == vectorShape:
 			for i, item := range change.items {
 				if !item.isNull() {

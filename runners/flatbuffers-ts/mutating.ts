@@ -4,27 +4,16 @@ import type { Node, Reader } from "./generated_code.js";
 import { NULL } from "./notation.js";
 import { memberOf } from "./reading.js";
 
-/** A field's name, and what changes it if the code has a mutator. */
-type Change = [name: string, apply?: () => void];
-
-/** Gives the names of the fields that it left alone. */
-export function mutate(table: string, root: Reader, values: Node): string[] {
-  const changes = [...changesIn(table, root, values)];
-  // The answer has bare names, so each must hold for the fields of that name in every type.
-  const fixed = new Set(
-    changes.filter(([, apply]) => !apply).map(([name]) => name),
-  );
-  for (const [name, apply] of changes) {
-    if (!fixed.has(name)) apply();
-  }
-  return [...fixed];
-}
-
-function* changesIn(
+/**
+ * Makes the changes, and yields the paths of the fields that have no mutator.
+ * The prefix is the reader's path and a dot, or empty for the root.
+ */
+export function* mutate(
   owner: string,
   reader: Reader,
   values: Node,
-): Generator<Change> {
+  prefix = "",
+): Generator<string> {
   if (values === NULL) return;
   for (const field of declared.get(owner).fields) {
     const { name, type } = field;
@@ -35,8 +24,8 @@ function* changesIn(
     if (!get || item.base === "scalar") {
       // Vectors and arrays of scalars have no mutators.
       const mutator = reader[`mutate_${name}`];
-      const apply = () => mutator.call(reader, scalarOf(type, value));
-      yield [name, mutator && apply];
+      if (mutator) mutator.call(reader, scalarOf(type, value));
+      else yield prefix + name;
       continue;
     }
     for (const [position, node] of (type.element ? value : [value]).entries()) {
@@ -46,7 +35,8 @@ function* changesIn(
         item.base === "union"
           ? memberOf(owner, field, reader, ...index)
           : [item, reader[get](...index)];
-      yield* changesIn(childType.name, child, node);
+      const step = type.element ? `${name}[${position}]` : name;
+      yield* mutate(childType.name, child, node, `${prefix}${step}.`);
     }
   }
 }

@@ -36,6 +36,6 @@ serve((name: string) => types.has(name) && name, {
   mutate(table: string, input: Buffer, argument: Buffer) {
     const changes = parse(argument.subarray(1));
     const fixed = mutate(table, root(table, input, argument), changes);
-    return { output: input, note: fixed.join(" ") };
+    return { output: input, note: [...fixed].join(" ") };
   },
 });

@@ -4,7 +4,9 @@ import protojson from "protobufjs/ext/protojson.js";
 import { formOf, generated } from "./adapter.js";
 import reflected from "./generated/json-module.js";
 import { parse } from "./notation.js";
-import { serve } from "./protocol.js";
+import { options, serve } from "./protocol.js";
+
+if (options.has("keep-unknown")) protobuf.Reader.discardUnknown = false;
 
 /** Static classes read and write bytes. ProtoJSON works only on reflected types. */
 function findType(name) {

@@ -86,7 +86,7 @@ def not_saved(token: str) -> ConformanceError:
 
 
 def _quote(name: str) -> str:
-    return quote(name, safe="/@")
+    return quote(name, safe="/@+")
 
 
 def _spell(data: bytes) -> str:

@@ -82,6 +82,7 @@ def _explain(finding: Finding, runner: Runner, schema: Schema) -> None:
     )
     finding.known = loss is not None or finding.cause == causes.UNSUPPORTED_FEATURE
     finding.reason = loss.reason if loss else ""
+    finding.fix = runner.remedy_for_loss(loss) if loss else runner.remedy_for_unknown(finding)
 
 
 def _case(suite: LoadedSuite, finding: Finding) -> Case:

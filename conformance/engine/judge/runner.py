@@ -76,6 +76,8 @@ class RunnerJudge(Judge):
             if output == case.data and output != case.expected and case.check.is_echo(case):
                 detail = "it hands back an encoding that no encoder writes"
                 return Outcome([Difference.of(causes.ECHO, "", "any", detail)], output)
+            if reason := case.check.unchecked(case, answer):
+                return Skip(reason)
             differences = case.check.compare(case, answer)
             if case.check.predicted and (dialect := self._dialects[case.check.operation.name]) is not None:
                 return self._hold_to_dialect(case, output, differences, dialect)

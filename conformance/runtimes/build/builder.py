@@ -52,7 +52,7 @@ class _Builder:
         self.runner = runner
         self.compilers = compilers
         self.manifest = manifest = runner.manifest
-        self.title = f"{runner.name} {runner.version}".strip()
+        self.title = f"{runner.folder.name} {runner.version}".strip()
         self.sources = read_sources(runner.folder, runner.recipes, manifest)
         self.watched = watched_digest(runner.folder, manifest)
         tools = {name: toolchains.find_tool(name, tool) for name, tool in manifest.tools.items()}
@@ -72,7 +72,7 @@ class _Builder:
             if (reason := receipt.get(cause)) is not None:
                 return Skip(reason, [Difference.of(cause, "", "schema", reason)])
         self._set_up()  # The user may have deleted that part of the cache alone.
-        env = tuple(receipt["env"].items())
+        env = (*receipt["env"].items(), ("CONFORMANCE_OPTIONS", " ".join(self.runner.options)))
         return Launch(self.runner.label, tuple(receipt["run"]), build_dir.folder, env, self.path)
 
     def _prepare(self, kind: str, schema: Schema) -> tuple[BuildDir, Mapping[str, Source]]:

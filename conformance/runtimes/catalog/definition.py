@@ -1,18 +1,17 @@
 """Reads a runner's folder: its runner.toml, laid over the recipes that it extends."""
 
-from collections.abc import Collection, Container, Mapping
+from collections.abc import Collection, Container, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from conformance.files import bundled, read_toml
 from conformance.formats import FORMATS
-from conformance.model.causes import Cause
 from conformance.model.errors import ConformanceError, nearest_or_all
 from conformance.model.format import Format
 from conformance.model.requests import Encoding
 from conformance.model.schema import Dialect, left_to_chance
 from conformance.model.verdicts import Verdict
-from conformance.runtimes.catalog.manifest import Manifest, Recipe, version_key
+from conformance.runtimes.catalog.manifest import Manifest, Recipe, VersionKeys, version_key
 from conformance.validation import read_table
 
 MANIFEST = "runner.toml"
@@ -31,14 +30,23 @@ class Definition(NamedTuple):
     """Its keys and theirs, as one runner.toml would have them."""
     manifest: Manifest
 
-    def of_version(self, version: str) -> Manifest:
+    def of_version(self, version: str, options: Sequence[str] = ()) -> Manifest:
         """An unlisted version is taken to behave like the listed one before it, or else like the oldest."""
         listed = self.manifest.listed_versions
         earlier = [each for each in listed if version_key(each) <= version_key(version)] or listed[:1]
-        if not earlier:
-            return self.manifest
-        table = _overlay(self.table, self.table["versions"][earlier[-1]])
+        table = _overlay(self.table, self.table["versions"][earlier[-1]]) if earlier else self.table
+        for name in options:
+            table = self._with_option(table, name)
         return read_table(table, Manifest, self.folder / MANIFEST)
+
+    def _with_option(self, table: dict[str, Any], name: str) -> dict[str, Any]:
+        option, table = self.manifest.options[name], dict(table)
+        table["losses"] = [each for each in table.get("losses", ()) if each["cause"] not in option.mends]
+        if option.writes_like and "dialect" in table:
+            operations = FORMATS[self.manifest.format].operations
+            table["dialect"] = dialect_for(table["dialect"], option.writes_like, operations)
+        keys = table["options"][name]
+        return _overlay(table, {key: keys[key] for key in keys if key in VersionKeys.__struct_fields__})
 
 
 def read_definition(folder: Path) -> Definition:
@@ -95,14 +103,24 @@ def _overlay(
 
 
 def _check_names(manifest: Manifest, path: Path) -> None:
-    """Holds operations, causes and dialects to the format's registry, in every version."""
+    """Holds operations, causes and dialects to the format's registry, in every version and option."""
     for key in ("format", "run"):
         if not getattr(manifest, key):
             raise ConformanceError(f"{path}: {key} is missing")
     _require(manifest.format, FORMATS, "format", path)
     wire_format = FORMATS[manifest.format]
     versions = {f'{path}: [versions."{version}"]': keys for version, keys in manifest.versions.items()}
-    for where, keys in {str(path): manifest, **versions}.items():
+    options = {f"{path}: [options.{name}]": keys for name, keys in manifest.options.items()}
+    for where, option in options.items():
+        if not option.description:
+            raise ConformanceError(f"{where}: description is missing")
+        for cause in option.mends:
+            _require(cause, wire_format.spellings, "cause", f"{where}: mends")
+        if option.writes_like:
+            _require(option.writes_like, wire_format.operations, "operation", f"{where}: writes_like")
+    for where, keys in {str(path): manifest, **versions, **options}.items():
+        for quirk in keys.remedies:
+            _require(quirk, _quirks(wire_format), "quirk", f"{where}: [remedies]")
         for operation in keys.operations:
             _require(operation, wire_format.operations, "operation", where)
         for loss in keys.losses:
@@ -118,12 +136,15 @@ def _check_dialect(table: Dialect, wire_format: Format, where: str) -> None:
     for place, dialect in parts.items():
         wire_format.check_dialect(dialect, place)
         for name in left_to_chance(dialect):
-            quirks = [each for each, cause in wire_format.spellings.items() if _is_quirk(cause)]
-            _require(name, quirks, "quirk", f"{place}: chance")
+            _require(name, _quirks(wire_format), "quirk", f"{place}: chance")
 
 
-def _is_quirk(cause: Cause) -> bool:
-    return cause.verdict is Verdict.EQUIVALENT and cause.encoding is Encoding.BINARY
+def _quirks(wire_format: Format) -> list[str]:
+    return [
+        spelling
+        for spelling, cause in wire_format.spellings.items()
+        if cause.verdict is Verdict.EQUIVALENT and cause.encoding is Encoding.BINARY
+    ]
 
 
 def _require(word: str, known: Collection[str], what: str, where: object) -> None:

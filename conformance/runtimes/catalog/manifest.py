@@ -74,18 +74,26 @@ class Loss(Table, frozen=True):
 
     cause: str
     reason: str
+    fix: str | None = None
+    """What ends it. If this is left out, that is an option that mends its cause, or a later version."""
     verdict: Verdict | None = None
     kinds: tuple[str, ...] = ("*",)
     holds: tuple[str, ...] = ()
     """The smallest case holds a type with one of these names."""
     error: str = ""
     """The runtime's own message, or its compiler's, has this pattern."""
+    value: str = ""
+    """The smallest case, as it is shown, holds this text. `\\1` stands for the first group of `error`."""
     before: str = ""
     everywhere: bool = False
     """Though its cause is a general one, it befalls every field of its kinds alike."""
 
     def __post_init__(self) -> None:
         _require_pattern("error", self.error)
+        try:
+            re.sub(self.error, self.value, "")
+        except (re.error, IndexError) as error:
+            raise ValueError(f"value does not fit error: {error}") from None
 
 
 class BuildKeys(Table, frozen=True):
@@ -110,6 +118,21 @@ class VersionKeys(BuildKeys, frozen=True):
     operations: tuple[str, ...] = ()
     dialect: dict[str, Any] | None = None
     losses: tuple[Loss, ...] = ()
+    remedies: dict[str, str] = {}
+    """By a harmless quirk, what ends it."""
+
+
+class Option(VersionKeys, frozen=True):
+    """A setting of the runtime or its generator, selected as `NAME+OPTION`."""
+
+    description: str = ""
+    """What a user does to get it."""
+    mends: tuple[str, ...] = ()
+    """The causes that it ends: those of known behaviour, and quirks."""
+    since: str = ""
+    """The first version that has it."""
+    writes_like: str = ""
+    """The operation whose dialect then holds for all output."""
 
 
 class Recipe(VersionKeys, frozen=True):
@@ -119,6 +142,7 @@ class Recipe(VersionKeys, frozen=True):
     description: str = ""
     extends: str = ""
     versions: dict[str, VersionKeys] = {}
+    options: dict[str, Option] = {}
     any_version: bool = False
     installed: str = ""
 
@@ -126,6 +150,16 @@ class Recipe(VersionKeys, frozen=True):
         for version in self.versions:
             if not VERSION.fullmatch(version):
                 raise ValueError(f"versions: {version!r} is not a version such as 1.36.0")
+        for name in self.options:
+            if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", name):
+                raise ValueError(f"options: {name!r} is not a name such as keep-unknown")
+
+    def options_in(self, version: str) -> dict[str, Option]:
+        return {
+            name: option
+            for name, option in self.options.items()
+            if not option.since or version_key(option.since) <= version_key(version)
+        }
 
     @property
     def listed_versions(self) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from conformance.files import bundled
 from conformance.formats import FORMATS
 from conformance.model.checks import Check
 from conformance.model.differences import Difference
@@ -13,25 +14,29 @@ from conformance.model.report import Finding
 from conformance.model.requests import ROUNDTRIP
 from conformance.model.schema import Dialect
 from conformance.model.sites import is_general
+from conformance.model.verdicts import Verdict
 from conformance.runtimes.catalog.definition import dialect_for
 from conformance.runtimes.catalog.manifest import Loss, Manifest, version_key
+from conformance.runtimes.catalog.remedies import REGENERATE, shows_stale_code, upgrade_for
 
 
 @dataclass(frozen=True)
 class Runner:
     name: str
+    """With its options: `go` or `go+deterministic`."""
     label: str
-    """As it was asked for: `go` or `go@1.36.0`."""
+    """As it was asked for: its name, or that and a version, as in `go@1.36.0`."""
     version: str
     folder: Path
     """Its own; for a testee, the one that it starts in."""
     manifest: Manifest = field(hash=False, repr=False)
-    """Its runner.toml, with its recipes below it and this version's table above."""
+    """Its runner.toml, with its recipes below it and the tables of this version and its options above."""
     recipes: tuple[Path, ...] = ()
     installed: bool = False
     """Whether the runtime is the Python package that is installed beside us."""
     is_testee: bool = False
     """Whether it is only a command, which speaks Google's conformance protocol."""
+    options: tuple[str, ...] = ()
 
     @property
     def format(self) -> str:
@@ -56,16 +61,43 @@ class Runner:
     def known_loss(self, finding: Finding, types: Callable[[], Collection[str]]) -> Loss | None:
         """The known behaviour that explains a finding. `types` gives those that its smallest case holds."""
         for loss in self._losses_like(finding):
+            match = re.search(loss.error, finding.detail)
+            if not match or match.expand(loss.value) not in finding.value:
+                continue
             if not loss.holds or any(
                 fnmatchcase(name, pattern) for name in types() for pattern in loss.holds
             ):
                 return loss
         return None
 
+    def remedy_for(self, cause: str) -> str:
+        """What ends a harmless quirk, such as `map-order`. Empty if nothing is known to."""
+        return self._option_for(cause) or self.manifest.remedies.get(cause, "")
+
+    def remedy_for_loss(self, loss: Loss) -> str:
+        if loss.fix is not None:
+            return loss.fix
+        return self._option_for(loss.cause) or upgrade_for(loss, self.manifest)
+
+    def remedy_for_unknown(self, finding: Finding) -> str:
+        """What the cause implies, for a finding that no known behaviour explains."""
+        if finding.verdict in (Verdict.EQUIVALENT, Verdict.NONCANONICAL):
+            return self.remedy_for(finding.cause)
+        # Our own runners generate their code for each schema.
+        is_ours = not self.is_testee and self.folder.parent == bundled("runners").resolve()
+        return REGENERATE if shows_stale_code(finding) and not is_ours else ""
+
+    def _option_for(self, cause: str) -> str:
+        for name, option in self.manifest.options_in(self.version).items():
+            if cause in option.mends and name not in self.options:
+                label = f"{self.name}+{name}{self.label.removeprefix(self.name)}"
+                return f"{option.description.removesuffix('.')} (--runners {label})"
+        return ""
+
     def loses_everywhere(self, difference: Difference) -> bool:
         """Whether its known behaviour defines this loss exactly, so that it is accepted for all fields."""
         return any(
-            not loss.holds and (loss.everywhere or not is_general(difference.cause))
+            not (loss.holds or loss.value) and (loss.everywhere or not is_general(difference.cause))
             for loss in self._losses_like(difference)
         )
 

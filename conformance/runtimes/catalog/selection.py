@@ -8,7 +8,7 @@ from conformance.files import bundled, read_text, read_toml, write_atomically
 from conformance.formats import FORMATS
 from conformance.model.errors import ConformanceError, nearest_or_all
 from conformance.runtimes.catalog.definition import MANIFEST, read_definition
-from conformance.runtimes.catalog.manifest import VERSION, without_v
+from conformance.runtimes.catalog.manifest import VERSION, Manifest, without_v
 from conformance.runtimes.catalog.runner import Runner
 from conformance.runtimes.catalog.sources import read_sources
 
@@ -26,12 +26,17 @@ class Listing(NamedTuple):
     any_version: bool
     needs: Sequence[str]
     """Programs that it takes from PATH, or else from conda-forge."""
+    options: Mapping[str, str]
+    """The description of each."""
 
 
 def select_runners(
     names: Sequence[str] | None, folders: Sequence[Path] = (), formats: Container[str] = FORMATS
 ) -> list[Runner]:
-    """Each name is `all`, `none`, NAME or NAME@VERSION. None selects the default runners of `formats`."""
+    """Each name is `all`, `none`, NAME or NAME@VERSION, where NAME may end in `+OPTION`s.
+
+    None selects the default runners of `formats`.
+    """
     known = _runner_folders(folders)
     if names is None:
         tables = {name: read_toml(folder / MANIFEST) for name, folder in known.items()}
@@ -64,6 +69,7 @@ def list_runners(folders: Sequence[Path] = ()) -> list[Listing]:
                 f"{name} {tool.minimum}+" if tool.minimum else name
                 for name, tool in runner.manifest.tools.items()
             ],
+            options={name: each.description for name, each in runner.manifest.options.items()},
         )
         for runner in select_runners(["all"], folders)
     ]
@@ -71,7 +77,7 @@ def list_runners(folders: Sequence[Path] = ()) -> list[Listing]:
 
 def is_built_in(name: str) -> bool:
     """Whether one of our runners has this name, though a project's own may stand in its place."""
-    return (bundled("runners") / name / MANIFEST).is_file()
+    return (bundled("runners") / name.partition("+")[0] / MANIFEST).is_file()
 
 
 def copy_runner(name: str, target: Path, folders: Sequence[Path] = ()) -> None:
@@ -118,8 +124,11 @@ def _find(name: str, known: Mapping[str, Path]) -> Path:
 
 def _select(label: str, known: Mapping[str, Path]) -> Runner:
     name, at, asked = label.partition("@")
-    definition = read_definition(_find(name, known))
+    base, options = _split_options(name, known)
+    definition = read_definition(_find(base, known))
     manifest = definition.manifest
+    if (late := asked.partition("+")[2]) and late.partition("+")[0] in manifest.options:
+        raise ConformanceError(f"{label}: options come first, as in {name}+{late}@{asked.partition('+')[0]}")
     listed = manifest.listed_versions
     installed = bool(manifest.installed) and not at
     if installed:
@@ -128,9 +137,29 @@ def _select(label: str, known: Mapping[str, Path]) -> Runner:
         version = _resolve_version(label, without_v(asked), listed, manifest.any_version)
     else:
         version = listed[-1] if listed else ""
+    _check_options(label, options, manifest, version)
+    manifest = definition.of_version(version, options)
     return Runner(
-        name, label, version, definition.folder, definition.of_version(version), definition.recipes, installed
+        name, label, version, definition.folder, manifest, definition.recipes, installed, options=options
     )
+
+
+def _split_options(name: str, known: Container[str]) -> tuple[str, tuple[str, ...]]:
+    """A folder's own name may hold a plus, as `c++` does."""
+    parts = name.split("+")
+    end = next((end for end in range(len(parts), 0, -1) if "+".join(parts[:end]) in known), 1)
+    return "+".join(parts[:end]), tuple(parts[end:])
+
+
+def _check_options(label: str, options: Sequence[str], manifest: Manifest, version: str) -> None:
+    for name in options:
+        if name not in manifest.options:
+            hint = nearest_or_all(name, manifest.options, "its options are")
+            raise ConformanceError(f"{label}: unknown option {name!r}{hint if manifest.options else '; it has none'}")
+        if name not in manifest.options_in(version):
+            raise ConformanceError(f"{label}: {name} needs version {manifest.options[name].since} or later")
+        if options.count(name) > 1:
+            raise ConformanceError(f"{label}: {name} is given twice")
 
 
 def _resolve_version(label: str, asked: str, listed: Sequence[str], any_version: bool) -> str:

@@ -5,6 +5,9 @@ const STDIN = 0;
 const STDOUT = 1;
 const [DONE, REFUSED, SKIPPED] = [0, 1, 2];
 
+/** The names of the runner's options that were selected. */
+export const options = new Set(process.env.CONFORMANCE_OPTIONS?.split(" "));
+
 /**
  * Answers requests until the input ends.
  *

@@ -16,7 +16,7 @@ from conformance.formats.flatbuffers.wire.types import Array, Field, Record, Sca
 from conformance.model.causes import Cause
 from conformance.model.checks import Case, Concern, Skip, ValidCase
 from conformance.model.choices import Choices
-from conformance.model.differences import Difference
+from conformance.model.differences import Difference, below
 from conformance.model.errors import MalformedError
 from conformance.model.notation import NULL
 from conformance.model.programs import BriefSweepCheck
@@ -38,7 +38,7 @@ class Mutate(BriefSweepCheck, FlatBuffersCheck):
     operation = Operation(
         "mutate",
         "Makes the argument's changes in place, and gives the buffer. "
-        "The note names the fields that have no mutator.",
+        "The note has the paths of the fields that have no mutator.",
         gives=Encoding.OTHER,
     )
     causes = (MUTATION,)
@@ -58,6 +58,13 @@ class Mutate(BriefSweepCheck, FlatBuffersCheck):
         changes = self._changed(case)[0] if isinstance(case, ValidCase) else NULL
         return request._replace(argument=request.argument[:1] + changes.encode())
 
+    def unchecked(self, case: ValidCase, answer: Answer) -> str:
+        if answer.note and answer.output == case.data:
+            _, expected = self._changed(case, fixed=set(answer.note.split()))
+            if not Comparison(self.schema.table(case.type), case.value.fields, expected).losses:
+                return "the generated code has no mutator for any of the fields to change"
+        return ""
+
     def compare(self, case: ValidCase, answer: Answer) -> Sequence[Difference]:
         table = self.schema.table(case.type)
         try:
@@ -66,7 +73,7 @@ class Mutate(BriefSweepCheck, FlatBuffersCheck):
             return [
                 Difference.of(MUTATION, error.path, "buffer", f"after a change in place, {error.problem}")
             ]
-        _, expected = self._changed(case, fixed=answer.note.split())
+        _, expected = self._changed(case, fixed=set(answer.note.split()))
         return [
             each._replace(cause=MUTATION, detail=f"after changes in place, what should be {each.detail}")
             for each in Comparison(table, expected, written).losses
@@ -80,36 +87,39 @@ class _Changer:
     """Each method gives the notation of its changes, `null` if there are none, and the changed value."""
 
     def __init__(self, changes_first: bool, fixed: Container[str]) -> None:
-        """The fields with a `fixed` name take their turns, but stay as they are."""
+        """The fields with a `fixed` path, and all that they hold, take their turns but stay as they are."""
         self._turns = cycle([changes_first, not changes_first])
         self._fixed = fixed
 
-    def record(self, record: Record, fields: Fields) -> tuple[str, Fields]:
+    def record(self, record: Record, fields: Fields, path: str = "") -> tuple[str, Fields]:
         parts, changed = [], dict(fields)
         for name in fields:
-            field = record.by_name[name]
+            field, here = record.by_name[name], below(path, name)
             if not (field.key or field.is_tag or field.flexbuffer):
-                text, changed[name] = self._field(field, fields)
-                parts += [name, text] if text != NULL else []
+                text, value = self._field(field, fields, here)
+                if text != NULL:
+                    parts += [name, text]
+                    if here not in self._fixed:
+                        changed[name] = value
         return " ".join(["{", *parts, "}"]) if parts else NULL, changed
 
-    def _field(self, field: Field, fields: Fields) -> tuple[str, Any]:
+    def _field(self, field: Field, fields: Fields, path: str) -> tuple[str, Any]:
         value = fields[field.name]
         if not isinstance(field.type, Vector | Array):
-            return self._item(field, member_type(field, fields), value)
+            return self._item(member_type(field, fields), value, path)
         texts, changed = [], copy(value)
         for index, item in enumerate(value[:_MOST_ELEMENTS]):
-            text, changed[index] = self._item(field, member_type(field, fields, index), item)
+            text, changed[index] = self._item(member_type(field, fields, index), item, f"{path}[{index}]")
             texts.append(text)
         return " ".join(["[", *texts, "]"]) if set(texts) - {NULL} else NULL, changed
 
-    def _item(self, field: Field, type_: Type | None, value: Any) -> tuple[str, Any]:
+    def _item(self, type_: Type | None, value: Any, path: str) -> tuple[str, Any]:
         if isinstance(type_, Record):
-            return self.record(type_, value)
+            return self.record(type_, value, path)
         if not isinstance(type_, Scalar) or not next(self._turns):
             return NULL, value
         other = _another(type_, value)
-        return scalar_token(type_, other), value if field.name in self._fixed else other
+        return scalar_token(type_, other), other
 
 
 def _another(scalar: Scalar, number: Any) -> Any:

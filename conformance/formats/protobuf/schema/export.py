@@ -117,6 +117,10 @@ def _features(file: FileDescriptorProto, messages: list[DescriptorProto]) -> lis
         "extensions": bool(extensions),
         "message-set": any(message.options.message_set_wire_format for message in messages),
         "descriptor-fields": any(field.type_name.startswith(_DESCRIPTOR_TYPES) for field in fields),
+        "descriptor-messages": any(
+            field.type_name.startswith(_DESCRIPTOR_TYPES) and field.type != FieldDescriptorProto.TYPE_ENUM
+            for field in fields
+        ),
         "lite": file.options.optimize_for == FileOptions.LITE_RUNTIME,
     }
     return [feature for feature, present in used.items() if present]
