@@ -158,6 +158,10 @@ class Check(ABC):
         """Its own, unless its cases also show a loss that belongs to another."""
         return self.concern
 
+    def unchecked(self, case: ValidCase, answer: Answer) -> str:
+        """Says why an OK answer shows nothing, if so. The case then counts as skipped."""
+        return ""
+
     def tolerates(self, case: MalformedCase, answer: Answer) -> bool:
         """Whether an OK answer is as good as a refusal."""
         return False

@@ -36,7 +36,9 @@ class Writer:
         """
         if tidy and not self._affected[message_type]:
             return data
-        return (self._remembered if len(data) <= _LARGEST_REMEMBERED else self._lay_out)(message_type, data, tidy)
+        return (self._remembered if len(data) <= _LARGEST_REMEMBERED else self._lay_out)(
+            message_type, data, tidy
+        )
 
     def _lay_out(self, message_type: MessageType, data: bytes, tidy: bool) -> bytes:
         records = read_level(message_type, data).records
