@@ -1,6 +1,6 @@
 """Tells whether protobuf and FlatBuffers runtimes agree on the bytes."""
 
-from typing import TYPE_CHECKING
+TYPE_CHECKING = False  # Importing `typing` takes time in which a Ctrl-C would show a traceback.
 
 __all__ = [
     "ConformanceError",

@@ -1,3 +1,15 @@
-from conformance.cli import main
+import sys
 
-main()
+
+def main() -> None:
+    """Imports take long enough for a Ctrl-C to land in them."""
+    try:
+        from conformance import cli
+
+        cli.main()
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":
+    main()

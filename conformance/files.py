@@ -6,6 +6,7 @@ import shutil
 import tomllib
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -72,7 +73,8 @@ def write_atomically(path: Path, data: bytes) -> None:
     """Leaves the old file or the new one, whatever happens on the way."""
     try:
         if path.exists() and not path.is_file():
-            path.write_bytes(data)  # A pipe or a device cannot be replaced.
+            with suppress(BrokenPipeError):
+                path.write_bytes(data)  # A pipe or a device cannot be replaced.
             return
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)

@@ -9,6 +9,7 @@ from typing import Any
 from conformance.api.jobs import choose_runners, load_baseline, require_format
 from conformance.api.values import StrPath, paths, several
 from conformance.api.versions import BACKWARD, FORWARD, Sources, Versions, open_versions
+from conformance.config.project import folder_at
 from conformance.config.resolve import resolve_settings
 from conformance.config.settings import Settings
 from conformance.engine.cases.saved import SavedBreak, not_saved
@@ -60,10 +61,10 @@ def evolve(
         [settings.folder / each for each in paths(given)] for given in (old_import_paths, new_import_paths)
     )
     sources, baseline = Sources(named, against, *imports), load_baseline(settings)
-    with open_versions(sources, settings) as (versions, added):
+    with open_versions(sources, settings) as (versions, notes):
         jobs = _jobs(versions, sources, settings)
         report = combine(run(job, progress) for job in jobs)
-    report.notes.update({(name, f"it is new since {against}, so nothing is compared"): 0 for name in added})
+    report.notes.update(dict.fromkeys(notes, 0))
     report.problems += gaps(report)
     apply_breaks(settings, jobs, baseline, report)
     report.seconds = time.monotonic() - started
@@ -77,8 +78,15 @@ def replay_break(saved: SavedBreak, options: Mapping[str, Any]) -> Report:
         return [value for each, value in saved.origin if each == key]
 
     runners = [] if saved.runner == PYTHON else [saved.runner]
-    own = {"import_paths": stored("import"), "types": stored("type"), "checks": stored("check")}
-    settings = replace(resolve_settings({**options, **own, "runners": runners, "jobs": 1}), testees={})
+    folder = folder_at(saved.place, resolve_settings({}))
+    own = {
+        "import_paths": [folder / each for each in stored("import")],
+        "types": stored("type"),
+        "checks": stored("check"),
+    }
+    settings = replace(
+        resolve_settings({**options, **own, "runners": runners, "jobs": 1}), folder=folder, testees={}
+    )
     imports = ([settings.folder / each for each in stored(key)] for key in ("old-import", "new-import"))
     sources = Sources(stored("target"), next(iter(stored("against")), None), *imports)
     if not sources.targets:

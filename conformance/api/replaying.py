@@ -7,6 +7,7 @@ from typing import Any
 
 from conformance.api.evolution import replay_break
 from conformance.api.jobs import choose_runners
+from conformance.config.project import folder_at
 from conformance.config.resolve import resolve_settings
 from conformance.engine.cases.saved import BREAK_PREFIX, SavedBreak, SavedCase
 from conformance.engine.jobs.replay import ReplayJob
@@ -25,10 +26,13 @@ def replay(finding: str, **options: Any) -> Report:
     if token.startswith(BREAK_PREFIX):
         return replay_break(SavedBreak.from_token(token), options)
     saved = SavedCase.from_token(token)
-    settings = resolve_settings(
-        {**options, "suites": saved.target, "types": saved.type, "import_paths": saved.import_paths}
-    )
+    folder = folder_at(saved.place, resolve_settings({}))
+    imports = [folder / each for each in saved.import_paths]
+    here = resolve_settings({**options, "suites": saved.target, "types": saved.type, "import_paths": imports})
+    settings = replace(here, folder=folder)
     suite = load_suites(find_suites(settings), settings)[0]
+    if token != finding:  # A testee's command was then typed here, and not copied from a replay line.
+        settings = here
     testees = {name: command for name, command in settings.testees.items() if name == saved.runner}
     is_runner = not testees and saved.runner not in (suite.reference_name, PYTHON)
     settings = replace(settings, runners=(saved.runner,) if is_runner else (), testees=testees, jobs=1)

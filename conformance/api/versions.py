@@ -38,8 +38,10 @@ class Sources(NamedTuple):
 
 
 @contextmanager
-def open_versions(sources: Sources, settings: Settings) -> Iterator[tuple[list[Versions], list[str]]]:
-    """Gives the versions, and the names of the suites that have no old one."""
+def open_versions(
+    sources: Sources, settings: Settings
+) -> Iterator[tuple[list[Versions], list[tuple[str, str]]]]:
+    """Gives the versions, and a note on each suite that has only one."""
     if sources.against is None:
         yield [_of_targets(sources, settings)], []
         return
@@ -63,7 +65,15 @@ def open_versions(sources: Sources, settings: Settings) -> Iterator[tuple[list[V
             versions.append(_versions(loaded, _load(new, settings), origin))
         if not versions:
             raise ConformanceError(f"{commit.ref}: has no schema of {', '.join(added)} to compare with")
-        yield versions, added
+        notes = [(name, f"it is new since {commit.ref}, so nothing is compared") for name in added]
+        notes += [
+            (
+                name,
+                f"it was deleted or unlisted since {commit.ref}, so nothing shows that its data can still be read",
+            )
+            for name in past.gone(suites)
+        ]
+        yield versions, notes
 
 
 def _of_targets(sources: Sources, settings: Settings) -> Versions:

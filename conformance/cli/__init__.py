@@ -1,6 +1,5 @@
 """The `conformance` command. Each subcommand imports what it needs when it runs, so start-up is quick."""
 
-import io
 import logging
 import os
 import re
@@ -12,6 +11,8 @@ from typing import NoReturn
 import click
 
 from conformance.cli import canonical, check, evolve, goldens, reports, runners, values
+from conformance.cli.progress import CLEAR_LINE
+from conformance.cli.streams import open_streams
 from conformance.model.errors import ConformanceError
 from conformance.reports.wording import printable
 
@@ -42,10 +43,11 @@ for _command in (
 
 
 def main() -> NoReturn:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    open_streams()
     log = logging.getLogger("conformance")
-    log.addHandler(logging.StreamHandler())
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter(f"{CLEAR_LINE if sys.stderr.isatty() else ''}%(message)s"))
+    log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
         status = conformance.main(standalone_mode=False)
@@ -60,7 +62,7 @@ def main() -> NoReturn:
     except MemoryError:
         status = _complain("out of memory")
     except OSError as error:
-        # Python would flush a broken or full standard output once more as it exits.
+        # Python would flush a full standard output once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         status = _complain(f"{error.filename or 'output'}: {error.strerror}")
     sys.exit(status)

@@ -56,6 +56,7 @@ def _imports_of(side: str) -> Callable[[options.F], options.F]:
 @click.option("--check", "checks", metavar="json", multiple=True, help="Also fail on what breaks only JSON.")
 @click.option("--baseline", metavar="FILE", help="The intended breaks. Default: conformance-baseline.toml.")
 @click.option("--accept", is_flag=True, help="Write today's breaks to the baseline.")
+@click.option("--jobs", metavar="N", type=click.IntRange(1, 1024), help="Processes. Default: one per core.")
 @options.compilers
 @report_files
 @options.verbose

@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 PATH = click.Path(path_type=Path)
+STDOUT = Path("-")
+STDOUT_IS_TAKEN = "conformance.stdout_is_taken"
+"""A key of the context's `meta`: a report goes to standard output."""
 RULES = "adr-027|bazel|dag-pb"
 
 imports = click.option(
@@ -100,4 +103,5 @@ runners = click.option(
 def console(stderr: bool = False) -> "Console":
     from rich.console import Console
 
-    return Console(stderr=stderr, highlight=False)
+    is_taken = click.get_current_context().meta.get(STDOUT_IS_TAKEN, False)
+    return Console(stderr=stderr or is_taken, highlight=False)

@@ -1,27 +1,58 @@
 """Where a command's results go. They never take the place of a file that a person would miss."""
 
+import fcntl
+import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import click
 
+from conformance.cli.options import STDOUT
 from conformance.files import write_atomically
 from conformance.formats import FORMATS
 from conformance.model.errors import ConformanceError
 
+_STEP_SUMMARY_BYTES = 2**20 - 1
+"""GitHub drops a larger one."""
+
 
 def emit(data: bytes, path: Path | None) -> None:
-    if path:
+    if path and path != STDOUT:
         write_atomically(path, data)
     else:
         sys.stdout.buffer.write(data)
+
+
+def emit_markdown(render: Callable[..., str], path: Path) -> None:
+    """Adds to GitHub's step summary, and replaces any other file. `render` takes a `limit` in bytes."""
+    summary = os.environ.get("GITHUB_STEP_SUMMARY")
+    if not summary or path == STDOUT or path.resolve() != Path(summary).resolve():
+        emit(render().encode(), path)
+        return
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("ab") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)  # A step may run several checks at once.
+            size = os.fstat(file.fileno()).st_size
+            gap = b"\n\n" if size else b""
+            room = _STEP_SUMMARY_BYTES - size - len(gap)
+            data = render(limit=room).encode() if room > 0 else b""
+            if 0 < len(data) <= room:
+                file.write(gap + data)
+            else:
+                click.echo(f"{path}: the step summary is full, so the report is left out", err=True)
+    except OSError as error:
+        raise ConformanceError(f"{path}: cannot write: {error.strerror}") from None
 
 
 def require_free(options: Sequence[str]) -> None:
     """Refuses the files that these options of the running command name, unless they can be replaced."""
     given = dict(click.get_current_context().params)
     paths: list[Path] = [path for option in options if (path := given.pop(option))]
+    if paths.count(STDOUT) > 1:
+        raise ConformanceError("only one report can go to standard output; give the others a file")
+    paths = [path for path in paths if path != STDOUT]
     words = [word for value in given.values() for word in (value if isinstance(value, tuple) else [value])]
     inputs = [Path(word) for word in words if isinstance(word, str | Path) and Path(word).is_file()]
     inputs += map(Path, given.get("inputs", ()))

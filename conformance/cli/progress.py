@@ -1,12 +1,20 @@
-"""Progress on standard error. It has no thread, which would keep a run from forking its workers."""
+"""Progress on standard error. It has no thread of its own, which would keep a run from forking its workers."""
 
+import shutil
 import sys
+import threading
 import time
 from typing import Self
 
+from conformance.engine import activity
+from conformance.reports.wording import printable
+
+CLEAR_LINE = "\r\x1b[K"
+
 _QUIET_SECONDS = 1.0
+_REDRAW_SECONDS = 0.1
 _LOG_SECONDS = 15.0
-_WIDTH = 30
+_WIDTH = 20
 
 
 class ProgressLine:
@@ -14,18 +22,34 @@ class ProgressLine:
 
     def __init__(self) -> None:
         self._live = sys.stderr.isatty()
-        self._due = time.monotonic() + (_QUIET_SECONDS if self._live else _LOG_SECONDS)
+        self._started = time.monotonic()
+        self._due = self._started + (_QUIET_SECONDS if self._live else _LOG_SECONDS)
+        self._share = 0.0
+        self._activity = ""
+        self._drawing = threading.Lock()
 
     def __enter__(self) -> Self:
+        self._token = activity.listener.set(self._show)
         return self
 
     def __exit__(self, *_: object) -> None:
+        activity.listener.reset(self._token)
         if self._live:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            print(CLEAR_LINE, end="", file=sys.stderr, flush=True)
 
     def __call__(self, done: int, total: int) -> None:
-        if time.monotonic() < self._due:
-            return
-        line = f"Checking [{'#' * (_WIDTH * done // total):<{_WIDTH}}] {done / total:.0%}"
-        print(line, end="\r" if self._live else "\n", file=sys.stderr, flush=True)
-        self._due = time.monotonic() + (0 if self._live else _LOG_SECONDS)
+        self._share = done / total
+        self._show(None)
+
+    def _show(self, words: str | None) -> None:
+        with self._drawing:
+            self._activity = self._activity if words is None else words
+            if (now := time.monotonic()) < self._due:
+                return
+            self._due = now + (_REDRAW_SECONDS if self._live else _LOG_SECONDS)
+            bar = "#" * int(_WIDTH * self._share)
+            line = f"Checking [{bar:<{_WIDTH}}] {self._share:.0%}, {now - self._started:.0f} s"
+            line += f", {printable(self._activity)}" if self._activity else ""
+            if self._live:  # A line that wraps cannot be redrawn.
+                line = CLEAR_LINE + line[: shutil.get_terminal_size().columns - 1]
+            print(line, end="\r" if self._live else "\n", file=sys.stderr, flush=True)

@@ -1,7 +1,7 @@
 """`conformance report`, and the report files that `check` writes too."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import partial, wraps
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from conformance.cli import options
-from conformance.cli.outputs import emit, require_free
+from conformance.cli.outputs import emit, emit_markdown, require_free
 
 if TYPE_CHECKING:
     from conformance.model.report import Report
@@ -24,23 +24,25 @@ def report_files(command: Callable[..., int]) -> Callable[..., int]:
     def with_files(**arguments: Any) -> int:
         require_free(list(_KINDS))
         files = {kind: path for kind in _KINDS if (path := arguments.pop(kind))}
+        click.get_current_context().meta[options.STDOUT_IS_TAKEN] = options.STDOUT in files.values()
         return command(files=files, **arguments)
 
     decorated: Callable[..., int] = with_files
     for kind, title in reversed(_KINDS.items()):
-        file = click.Path(dir_okay=False, path_type=Path)
+        file = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
         option = click.option(f"--{kind}", metavar="FILE", type=file, help=f"Write the report as {title}.")
         decorated = option(decorated)
     return decorated
 
 
-def _render(kind: str, report: "Report") -> str:
+def _write(kind: str, report: "Report", path: Path) -> None:
     from conformance.reports import json_file
 
-    if kind == "json":
-        return json_file.dumps(report)
-    text: str = import_module(f"conformance.reports.{kind}").render(report)
-    return text
+    render = json_file.dumps if kind == "json" else import_module(f"conformance.reports.{kind}").render
+    if kind == "markdown":
+        emit_markdown(partial(render, report), path)
+    else:
+        emit(render(report).encode(), path)
 
 
 def publish(report: "Report", files: dict[str, Path], verbose: bool, apart: bool = False) -> int:
@@ -48,9 +50,9 @@ def publish(report: "Report", files: dict[str, Path], verbose: bool, apart: bool
 
     try:
         terminal.show(report, options.console(), verbose, apart)
-    finally:  # The files are written even if nobody reads the rest, as after `| head`.
+    finally:  # The files are written even if the summary cannot be, as on a full disk.
         for kind, path in files.items():
-            emit(_render(kind, report).encode(), path)
+            _write(kind, report, path)
     return report.exit_status
 
 
@@ -76,5 +78,5 @@ def report(parts: tuple[Path, ...], against: tuple[Path, ...], files: dict[str, 
     drifted = drift.drift(merged(parts), merged(against))
     terminal.show_drift(drifted, options.console())
     if "markdown" in files:
-        emit(markdown.render_drift(drifted).encode(), files["markdown"])
+        emit_markdown(partial(markdown.render_drift, drifted), files["markdown"])
     return drifted.exit_status

@@ -1,5 +1,6 @@
 """A project's file: conformance.toml, or `[tool.conformance]` in pyproject.toml."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,32 @@ def find_project_file(start: Path) -> tuple[Path | None, dict[str, Any]]:
         if (folder / ".git").exists():
             break
     return None, {}
+
+
+def project_root(settings: Settings) -> Path:
+    """The folder of the project's file; without one, the root of the git repository, or the working folder."""
+    if settings.file:
+        return settings.project
+    folders = (settings.folder, *settings.folder.parents)
+    return next((each for each in folders if (each / ".git").exists()), settings.folder)
+
+
+def place_in_project(settings: Settings) -> str:
+    """The working folder as seen from the project's root; empty if it lies outside."""
+    root = project_root(settings)
+    return settings.folder.relative_to(root).as_posix() if settings.folder.is_relative_to(root) else ""
+
+
+def folder_at(place: str, settings: Settings) -> Path:
+    """The reverse of `place_in_project`, from any folder of the project."""
+    if not place:
+        return settings.folder
+    root = project_root(settings)
+    if Path(place).is_absolute() or ".." in Path(place).parts or not os.path.isdir(root / place):  # noqa: PTH112 (it never raises)
+        raise ConformanceError(
+            f"{place}: the finding was made in this folder, which the project at {root} lacks"
+        )
+    return root / place
 
 
 def add_suite(settings: Settings, entry: str) -> Path:

@@ -4,6 +4,8 @@ import math
 import struct
 from array import array
 
+from conformance.model.excerpts import parting
+
 ABSENT = "?"
 """Goes before the default that an absent field gives."""
 NULL = "null"
@@ -130,5 +132,12 @@ def spell(node: Node) -> str:
 
 def sighting(path: str, sent: Node | None, seen: Node) -> str:
     """Says what was sent, or None for nothing, and what the program sees."""
+    first, second = scalar_of(sent or NULL), scalar_of(seen)
+    if (
+        isinstance(first, bytes)
+        and isinstance(second, bytes)
+        and (parted := parting(first, second, is_text=str(sent).startswith("s")))
+    ):
+        return f"sent {path or 'the value'} = {parted.told(', the program sees')}"
     given = f"no {path}" if sent is None else f"{path or 'the value'} = {spell(sent)}"
     return f"sent {given}, the program sees {'nothing' if seen == NULL else spell(seen)}"

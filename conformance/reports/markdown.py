@@ -23,7 +23,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<>|&~$#]|:(?=\S)|(?<=www)\.|(?<![^\W_])_|_(?![^\
 """Also what starts a link or an emoji. An underscore inside a word means nothing, and stays readable."""
 
 
-def render(report: Report) -> str:
+def render(report: Report, limit: int = 2**20) -> str:
     blocks = ["## Conformance", f"**{_escape(summary.outcome(report))}**"]
     blocks += [_matrix(report, matrix) for matrix in overview(report)]
     causes = summary.by_cause(report.failures)
@@ -34,13 +34,15 @@ def render(report: Report) -> str:
     blocks += [_section(section) for section in summary.sections(report, brief=False)]
     if report.versions:
         blocks.append(f"Versions: {_escape(summary.versions(report))}")
-    return "\n\n".join(blocks) + "\n"
+    return _within(limit, blocks)
 
 
-def render_drift(drift: Drift) -> str:
-    return (
-        "\n\n".join(["## Conformance drift", f"**{drift.outcome}**", *map(_section, drift.sections)]) + "\n"
-    )
+def render_drift(drift: Drift, limit: int = 2**20) -> str:
+    return _within(limit, ["## Conformance drift", f"**{drift.outcome}**", *map(_section, drift.sections)])
+
+
+def _within(limit: int, blocks: Sequence[str]) -> str:
+    return ("\n\n".join(blocks) + "\n").encode()[:limit].decode(errors="ignore")
 
 
 def _escape(text: str) -> str:

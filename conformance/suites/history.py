@@ -3,10 +3,12 @@
 import os
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from conformance.config.project import PROJECT_FILE
+from conformance.config.resolve import resolve_settings
 from conformance.config.settings import Settings
 from conformance.formats import format_of
 from conformance.model.errors import ConformanceError
@@ -39,6 +41,38 @@ class History:
         files = tuple(dict.fromkeys(map(_normal, schemas)))
         return Suite(suite.name, suite.target, files, tuple(imports), types=types)
 
+    def gone(self, suites: Sequence[Suite]) -> list[str]:
+        """The places of the suites that the targets had then, and that none of `suites` continues."""
+        homes, schemas, loose = set[Path](), set[Path](), set[Path]()
+        for suite in suites:
+            files = then.schemas if (then := self.earlier(suite)) else ()
+            schemas.update(files)
+            if suite.folder and (file := self._then(suite_file(suite.folder))).is_file():
+                homes.add(_normal(file.parent))
+            else:
+                loose.update(files)
+        places = []
+        for each in self._suites_then():
+            is_kept = each.folder and _normal(each.folder) in homes
+            if not is_kept and (loose if each.folder else schemas).isdisjoint(map(_normal, each.schemas)):
+                place = _normal(each.folder or Path(os.path.commonpath(each.schemas)))
+                if place.is_relative_to(self._copy):
+                    places.append(self._settings.portable(self._root / place.relative_to(self._copy)))
+        return list(dict.fromkeys(places))
+
+    def _suites_then(self) -> list[Suite]:
+        """Those of the targets that were named, or else of the project's file as it was."""
+        settings, suites = self._settings, []
+        targets = settings.suites
+        if "suites" not in settings.given and self._in_repository(settings.project):
+            # A file or a target that was broken then must not stop the change that mends it.
+            with suppress(ConformanceError):
+                targets = resolve_settings({}, self._then(settings.project)).suites
+        for target in targets:
+            with suppress(ConformanceError):
+                suites += suites_at(self._then(settings.origin("suites") / target), settings)
+        return suites
+
     def _removed_since(self, suite: Suite) -> list[Path]:
         """A folder of schemas may have held other files."""
         folder = self._then(self._settings.folder / suite.target)
@@ -65,7 +99,13 @@ def history(commit: Commit, suites: Sequence[Suite], settings: Settings) -> Iter
     """The earlier files last as long as the block. Its errors name them as git does: REF:PATH."""
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(scratch).resolve()
-        commit.copy_schemas(copy, {_normal(path) for suite in suites for path in suite.schemas})
+        named = [path for suite in suites for path in suite.schemas]
+        named += [
+            settings.file or settings.project,
+            *(settings.project / name for name in (PROJECT_FILE, "pyproject.toml")),
+        ]
+        commit.copy_schemas(copy, {*map(_normal, named)})
+        (copy / ".git").mkdir(exist_ok=True)  # The search for the project's file ends here.
         try:
             yield History(commit, copy, settings)
         except ConformanceError as error:

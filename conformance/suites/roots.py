@@ -1,10 +1,10 @@
 """Pairs the types of two versions of a schema. Each pairing leads from the old name to the new."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from conformance.model.errors import ConformanceError
-from conformance.model.evolution import Outline, is_renamed
 from conformance.suites.loading import LoadedSuite
+from conformance.suites.renamed_types import in_calls, renamed_types
 from conformance.suites.type_names import find_type
 
 
@@ -26,14 +26,23 @@ def named_roots(old: LoadedSuite, new: LoadedSuite, types: Sequence[str]) -> dic
 
 def roots_by_name(old: LoadedSuite, new: LoadedSuite) -> dict[str, str]:
     """The types that keep their names, and those that look renamed. It is empty if there are none."""
-    roots, outlines = namesakes(old, new), (old.schema.outline(), new.schema.outline())
-    for before, after in _in_calls(*outlines):
+    roots = namesakes(old, new)
+    for before, after in in_calls(old.schema, new.schema):
         if before not in roots and after not in roots.values():
             roots[before] = after
     pairs = old.schema.crossing(new.schema, roots, is_older=True).pairs
-    gone = set(old.types).difference(outlines[1].members, (pair.written.name for pair in pairs))
-    added = set(new.schema.types).difference(outlines[0].members, (pair.read.name for pair in pairs))
-    return roots | _look_alikes(gone, added, *outlines)
+    gone = set(old.types).difference(new.schema.all_types, (pair.written.name for pair in pairs))
+    added = set(new.schema.all_types).difference(old.schema.all_types, (pair.read.name for pair in pairs))
+    for before, after in sorted(renamed_types(old.schema, new.schema).items()) if gone else ():
+        if before in gone and after in added:
+            roots[before] = after
+            gone.remove(before)
+            added.remove(after)
+    # Nothing says that the last two are one type, but comparing them can only find more.
+    added.intersection_update(new.schema.types)
+    if len(gone) == len(added) == 1:
+        roots[gone.pop()] = added.pop()
+    return roots
 
 
 def namesakes(old: LoadedSuite, new: LoadedSuite) -> dict[str, str]:
@@ -42,33 +51,3 @@ def namesakes(old: LoadedSuite, new: LoadedSuite) -> dict[str, str]:
     roots = {before: after} if before and after else {}
     common = set(old.schema.all_types).intersection(new.schema.all_types).difference(roots, roots.values())
     return roots | {name: name for name in (*old.types, *new.types) if name in common}
-
-
-def _in_calls(old: Outline, new: Outline) -> Iterator[tuple[str, str]]:
-    for name, call in old.calls.items():
-        if other := new.calls.get(name):
-            pairs = (call.request, other.request), (call.response, other.response)
-            yield from (pair for pair in pairs if is_renamed(*pair, old, new))
-
-
-def _look_alikes(gone: set[str], added: set[str], old: Outline, new: Outline) -> dict[str, str]:
-    """Pairs by last name, then by half of the field names at least, and then the last two that are left."""
-    fields = {name: set(new.members[name]) for name in added}
-    candidates = []
-    for before in gone:
-        ours, last_name = set(old.members[before]), before.rpartition(".")[2]
-        for after, theirs in fields.items():
-            is_moved = last_name == after.rpartition(".")[2]
-            share = len(ours & theirs) / max(len(ours), len(theirs), 1)
-            if is_moved or share >= 0.5:
-                candidates.append((not is_moved, -share, before, after))
-    roots = {}
-    gone, added = set(gone), set(added)
-    for *_, before, after in sorted(candidates):
-        if before in gone and after in added:
-            roots[before] = after
-            gone.remove(before)
-            added.remove(after)
-    if len(gone) == len(added) == 1:
-        roots[gone.pop()] = added.pop()
-    return roots

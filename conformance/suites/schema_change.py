@@ -1,11 +1,11 @@
 """A suite's recorded schema beside today's, where the two differ."""
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 from conformance.model.schema import Schema
 from conformance.suites.record import Record
+from conformance.suites.renamed_types import renamed_types
 from conformance.suites.type_names import matching_types
 
 
@@ -17,22 +17,7 @@ class SchemaChange:
 
     @cached_property
     def renamed(self) -> Mapping[str, str]:
-        """The new names of types. They are found by where a type is used, or else by its fields."""
-        before, after = set(self.old.all_types), set(self.new.all_types)
-        gone, came = before - after, after - before
-        roots = {name: name for name in sorted(before & after)}
-        if self.old.root_type in gone and self.new.root_type:
-            roots[self.old.root_type] = self.new.root_type
-        renamed = self._reached(roots, gone) if gone else {}
-        # A new package renames every type, and comparing each with all others would be slow.
-        ours, theirs = _by_short_name(gone - renamed.keys()), _by_short_name(came - set(renamed.values()))
-        if namesakes := {ours[name]: theirs[name] for name in ours if name in theirs}:
-            renamed = self._reached(namesakes, gone) | renamed
-        likenesses = self._likenesses(gone - renamed.keys(), came - set(renamed.values()))
-        for _, old_name, new_name in sorted(likenesses):
-            if old_name not in renamed and new_name not in renamed.values():
-                renamed = self._reached({old_name: new_name}, gone) | renamed
-        return renamed
+        return renamed_types(self.old, self.new)
 
     @property
     def has_new_types(self) -> bool:
@@ -55,29 +40,3 @@ class SchemaChange:
         full = self.renamed[old_name]
         short = ".".join(full.split(".")[-len(name.split(".")) :])
         return short if name != old_name and matching_types(self.new, short) == [full] else full
-
-    def _reached(self, roots: Mapping[str, str], gone: set[str]) -> dict[str, str]:
-        pairs, known = self.old.crossing(self.new, roots, is_older=True).pairs, set(self.new.all_types)
-        return {
-            pair.written.name: pair.read.name
-            for pair in reversed(pairs)
-            if pair.written.name in gone and pair.read.name in known
-        }
-
-    def _likenesses(self, gone: set[str], came: set[str]) -> Iterator[tuple[tuple[float, ...], str, str]]:
-        """Types with one short name, mostly the same field names, or the same layout. The best sort first."""
-        outlines = {name: self.new.layout(name) for name in (came if gone else ())}
-        for old_name in gone:
-            ours = self.old.layout(old_name)
-            for new_name, theirs in outlines.items():
-                is_namesake = old_name.rpartition(".")[2] == new_name.rpartition(".")[2]
-                shared = len(ours.keys() & theirs.keys()) / max(len(ours), len(theirs), 1)
-                is_alike = set(ours.values()) == set(theirs.values())
-                if is_namesake or shared > 0.5 or is_alike:
-                    yield (-is_namesake, -shared, -is_alike), old_name, new_name
-
-
-def _by_short_name(names: set[str]) -> dict[str, str]:
-    """Leaves out the short names that several types have."""
-    counts = Counter(name.rpartition(".")[2] for name in names)
-    return {short: name for name in sorted(names) if counts[short := name.rpartition(".")[2]] == 1}

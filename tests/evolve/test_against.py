@@ -62,6 +62,19 @@ def test_the_projects_suites_each_with_its_own_breaks(commit, project, monkeypat
     assert {each.suite[0] for each in conformance.evolve(against="main").failures} == {"b", "c"}
 
 
+@pytest.mark.parametrize(("then", "now"), [('["p/a", "p/b"]', '["p/a"]'), ('["p"]', '["p"]')])
+def test_a_deleted_suite_is_reported(cli, commit, project, then, now):
+    files = {f"p/{name}/suite.toml": 'schemas = ["../s.proto"]' for name in "ab"}
+    commit(files | {"p/s.proto": WIDE, "conformance.toml": f"suites = {then}"})
+    assert not conformance.evolve(against="main", jobs=1).notes
+    git("rm", "-r", "p/b")
+    project("conformance.toml", f"suites = {now}")
+    ((suite, note),) = conformance.evolve(against="main", jobs=1).notes
+    assert (suite, note.startswith("it was deleted")) == ("p/b", True)
+    assert "deleted" in cli("evolve", "--against=main", "p", "--jobs=2").stdout
+    assert not conformance.evolve("p/a", against="main", jobs=1).notes
+
+
 @pytest.mark.parametrize("imports", [[], ["vendor"]])
 def test_imports_are_those_of_the_commit(commit, project, imports):
     part = Path(*imports, "lib/part.proto")

@@ -196,6 +196,54 @@ def test_the_content_of_an_any_is_carried(suite, project, file, text):
     assert Path(f"suite/Box/{file}").read_text() == text.replace("Item", "Line").replace("sku", "code")
 
 
+BOX = (
+    'syntax = "proto3"; import "google/protobuf/any.proto";'
+    "message Box { google.protobuf.Any any = 1; } message Item { int32 net = 1; int32 tax = 2; }"
+)
+
+
+@pytest.mark.parametrize(
+    ("changes", "before", "after"),
+    [
+        ([], r'type_url: "x/Item" value: "\x08\x05"', r'type_url: "x/Line" value: "\x08\x05"'),
+        ([], "type_url: 'x/' 'Item'  # Empty.\n", 'type_url: "x/Line"  # Empty.\n'),
+        ([], r'type_url: "x/Item" value: "\xff"', r'type_url: "x/Line" value: "\xff"'),
+        (
+            [("net = 1; int32 tax = 2", "net = 2; int32 tax = 1")],
+            r'value: "\x08\x05" type_url: "x/Item"',
+            r'value: "\020\005" type_url: "x/Line"',
+        ),
+    ],
+)
+def test_an_any_that_is_written_as_bytes_is_carried(suite, project, changes, before, after):
+    edit = suite(text=BOX)
+    file = project("suite/Box/mine.txtpb", f"any {{ {before} }}")
+    agree()
+    edit(("Item", "Line"), *changes)
+    agree()
+    assert file.read_text() == f"any {{ {after} }}"
+
+
+@pytest.mark.parametrize("fields", ["int32 a = 1; int32 b = 2;", "int32 net = 1; int32 b = 2; reserved 3;"])
+def test_golden_and_evolve_see_the_same_renames(suite, project, fields):
+    old = 'syntax = "proto3"; message Kept {} message Gone { string s = 7; }'
+    edit = suite(text=old + "message Item { int32 net = 1; int32 tax = 2; }")
+    project("old.proto", Path("s.proto").read_text())
+    edit(
+        ("Item { int32 net = 1; int32 tax = 2; }", f"Line {{ {fields} }}"),
+        ("Gone { string s", "Come { string s"),
+    )
+    notes = {note for _, note in conformance.evolve("old.proto", "s.proto", jobs=1).notes}
+    assert {"Item is taken to be Line now", "Gone is taken to be Come now"} <= notes
+    agree()
+    assert {each.name for each in Path("suite").iterdir() if each.is_dir()} == {"Kept", "Come", "Line"}
+
+
+def test_a_json_name_is_recorded_only_if_it_is_not_the_default(suite):
+    suite(text='syntax = "proto3"; message M { int32 a__b_1c = 1; int32 d_e = 2 [json_name = "d_e"]; }')
+    assert RECORD.read_text().count("json_name") == 1
+
+
 def test_a_removed_field_is_dropped_by_name(suite, project, cli):
     edit = suite()
     project("suite/shop.Order/mine.json", '{"net": 1, "tax": 2}')

@@ -10,6 +10,7 @@ from conformance.model.errors import ConformanceError
 _LONGEST_HEX = 96
 _MOST_BYTES = 1 << 28
 _PACKED = "z"
+_PLACE = ",in="
 _SIDES = ("old", "new")
 
 BREAK_PREFIX = "evolve:"
@@ -26,18 +27,21 @@ class SavedCase(NamedTuple):
     input: bytes
     argument: bytes = b""
     import_paths: tuple[str, ...] = ()
+    place: str = ""
+    """The project's folder that the paths hold from; empty for the working folder."""
 
     def token(self) -> str:
-        """TARGET,TYPE,RUNNER,CHECK,INPUT[,ARGUMENT[,IMPORT_PATH...]]"""
+        """TARGET,TYPE,RUNNER,CHECK,INPUT[,ARGUMENT[,IMPORT_PATH...]][,in=PLACE]"""
         words = [*map(_quote, (self.target, self.type, self.runner, self.check)), _spell(self.input)]
         if self.argument or self.import_paths:
             words += [_spell(self.argument), *map(_quote, self.import_paths)]
-        return ",".join(words)
+        return _with_place(",".join(words), self.place)
 
     @classmethod
     def from_token(cls, token: str) -> Self:
+        words, _, place = token.partition(_PLACE)
         try:
-            target, type_name, runner, check, data, *extra = map(unquote, token.split(","))
+            target, type_name, runner, check, data, *extra = map(unquote, words.split(","))
             return cls(
                 target,
                 type_name,
@@ -46,6 +50,7 @@ class SavedCase(NamedTuple):
                 _read(data),
                 _read(extra[0] if extra else ""),
                 tuple(extra[1:]),
+                _read_place(place),
             )
         except (ValueError, zlib.error):
             raise not_saved(token) from None
@@ -61,19 +66,28 @@ class SavedBreak(NamedTuple):
     check: str
     input: bytes
     origin: Origin
+    place: str = ""
 
     def token(self) -> str:
-        """evolve:SIDE,TYPE,RUNNER,CHECK,INPUT[,KEY=VALUE...]"""
+        """evolve:SIDE,TYPE,RUNNER,CHECK,INPUT[,KEY=VALUE...][,in=PLACE]"""
         words = [_SIDES[self.side], *map(_quote, (self.type, self.runner, self.check)), _spell(self.input)]
-        return BREAK_PREFIX + ",".join([*words, *(f"{key}={_quote(value)}" for key, value in self.origin)])
+        words += (f"{key}={_quote(value)}" for key, value in self.origin)
+        return _with_place(BREAK_PREFIX + ",".join(words), self.place)
 
     @classmethod
     def from_token(cls, token: str) -> Self:
+        words, _, place = token.removeprefix(BREAK_PREFIX).partition(_PLACE)
         try:
-            side, type_name, runner, check, data, *rest = token.removeprefix(BREAK_PREFIX).split(",")
+            side, type_name, runner, check, data, *rest = words.split(",")
             origin = tuple((key, unquote(value)) for key, value in (word.split("=") for word in rest))
             return cls(
-                _SIDES.index(side), unquote(type_name), unquote(runner), unquote(check), _read(data), origin
+                _SIDES.index(side),
+                unquote(type_name),
+                unquote(runner),
+                unquote(check),
+                _read(data),
+                origin,
+                _read_place(place),
             )
         except (ValueError, zlib.error):
             raise not_saved(token) from None
@@ -83,6 +97,15 @@ def not_saved(token: str) -> ConformanceError:
     return ConformanceError(
         f"{token[:80]}: not a saved finding; copy the whole replay command, or name REPORT.json#ID"
     )
+
+
+def _with_place(token: str, place: str) -> str:
+    """Only this name need not be UTF-8, since no report holds it."""
+    return token + _PLACE + quote(place, errors="surrogateescape") if place else token
+
+
+def _read_place(word: str) -> str:
+    return unquote(word, errors="surrogateescape")
 
 
 def _quote(name: str) -> str:

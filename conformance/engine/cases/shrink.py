@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+from conformance.engine.activity import announce
 from conformance.model.checks import Case, ValidCase
 
 T = TypeVar("T")
@@ -30,6 +31,7 @@ def shrink(
     tried: set[int] = set()
     candidates, size = _candidates(case, tried), _FIRST_ROUND
     while time.monotonic() < deadline and (round_ := _take(candidates, 1 if singly else size)):
+        announce(f"shrinking {case.type.rpartition('.')[2]}: {len(case.data):,} bytes, {len(tried):,} tried")
         shown = [(each, found) for each, found in zip(round_, test(round_), strict=True) if found is not None]
         if shown:
             case, evidence = min(shown, key=lambda pair: _size(pair[0].data, pair[0].argument))
@@ -38,6 +40,7 @@ def shrink(
             break
         else:
             size = min(2 * size, _LARGEST_ROUND)
+    announce("")
     return case, evidence
 
 

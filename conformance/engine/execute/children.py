@@ -13,6 +13,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import NamedTuple, Protocol
 
+from conformance.engine import activity
 from conformance.model.errors import ConformanceError
 
 _SPAWNED = f"import sys; sys.path[:] = sys.argv[2:]; import {__name__} as children; children.serve_spawned()"
@@ -30,8 +31,11 @@ class Child(NamedTuple):
 
 def start_children(worker: Closable, count: int) -> list[Child]:
     """Forking hands loaded schemas over for free, but is safe only on Linux and without threads."""
+    choice = os.environ.get("CONFORMANCE_WORKERS") or "fork"
+    if choice not in ("fork", "spawn"):
+        raise ConformanceError(f"CONFORMANCE_WORKERS must be spawn or fork, not {choice!r}")
     can_fork = sys.platform == "linux" and threading.active_count() == 1
-    if can_fork and os.environ.get("CONFORMANCE_WORKERS") != "spawn":
+    if can_fork and choice == "fork":
         children: list[Child] = []
         for _ in range(count):
             children.append(_fork(worker, [child.pipe for child in children]))
@@ -100,6 +104,7 @@ def _serve(worker: Closable, pipe: Connection, wait_for_parent: Callable[[], obj
     gc.freeze()
     gc.set_threshold(200_000)
     threading.Thread(target=end_with_parent, daemon=True).start()
+    activity.listener.set(pipe.send)
     try:
         while True:
             method, task = pipe.recv()

@@ -6,6 +6,7 @@ from multiprocessing.connection import Connection, wait
 from types import TracebackType
 from typing import Any, Generic, Self, TypeVar
 
+from conformance.engine.activity import announce
 from conformance.engine.execute.children import Closable, start_children
 from conformance.model.errors import ConformanceError
 
@@ -22,7 +23,7 @@ class Pool(Generic[W]):
 
     def __init__(self, worker: W, processes: int) -> None:
         self._worker = worker
-        self._children = start_children(worker, processes) if processes > 1 else []
+        self._children = start_children(worker, processes if processes > 1 else 0)
 
     def __enter__(self) -> Self:
         return self
@@ -52,15 +53,19 @@ class Pool(Generic[W]):
                 pipe.send((method, task))
             ready = wait(list(busy))
             for pipe in [pipe for pipe in busy if pipe in ready]:
-                idle.append(pipe)
-                yield busy.pop(pipe), _receive(pipe)
+                match _receive(pipe):
+                    case str(words):
+                        announce(words)
+                    case result, None:
+                        idle.append(pipe)
+                        yield busy.pop(pipe), result
+                    case _, error:
+                        raise error
 
 
 def _receive(pipe: Connection) -> Any:
+    """What the worker is busy with, or else its task's result and error."""
     try:
-        result, error = pipe.recv()
+        return pipe.recv()
     except (EOFError, ConnectionError):
         raise ConformanceError("a worker process died; the machine may be out of memory") from None
-    if error:
-        raise error
-    return result

@@ -10,6 +10,7 @@ from conformance.engine.judge.outcomes import Judge
 from conformance.model.checks import Skip
 from conformance.model.report import Finding, Problem, Report
 from conformance.runtimes.build.builder import BuildError, build
+from conformance.runtimes.install.cache import Stamps
 from conformance.runtimes.protocol.launch import Launch
 
 _MOST_JUDGES = 16
@@ -21,14 +22,17 @@ class Worker:
         self._job = job
         self._judges: dict[tuple[int, str], Judge] = {}
         """The one that was used longest ago comes first."""
+        self._in_use: dict[str, Stamps] = {}
 
-    def build(self, index: int, label: str) -> Launch | Skip | Problem:
+    def build(self, index: int, label: str) -> tuple[Launch | Skip | Problem, Stamps]:
+        """Also gives the folders of the cache that the runner needs."""
         runner, suite = self._job.runner(label), self._job.suites[index]
         assert runner
+        in_use = self._in_use.setdefault(label, {})
         try:
-            return build(runner, suite.schema, suite.compilers)
+            return build(runner, suite.schema, suite.compilers, in_use), in_use
         except BuildError as error:
-            return Problem(suite.name, label, str(error), fatal=True)
+            return Problem(suite.name, label, str(error), fatal=True), in_use
 
     def run_batch(self, batch: Batch, launches: Launches) -> tuple[Report, Stale]:
         report, stale = self._job.run_batch(batch, partial(self._judge, batch.suite, launches))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import count
 
+from conformance.config.project import place_in_project
 from conformance.config.settings import Settings
 from conformance.engine.cases.plan import RANDOM_CASES, Batch, Piece, Stored, blocks, in_batches
 from conformance.engine.cases.saved import SavedCase
@@ -133,6 +134,7 @@ class CheckJob(Job):
             input=finding.input,
             argument=finding.argument,
             import_paths=tuple(map(self.settings.portable, own_imports)),
+            place=place_in_project(self.settings),
         )
         return shlex.join(["conformance", "replay", saved.token(), *self._options_for(finding.runner)])
 

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from conformance.config.project import place_in_project
 from conformance.engine.cases.generated import generate
 from conformance.engine.cases.plan import RANDOM_CASES, Batch, blocks
 from conformance.engine.cases.saved import Origin, SavedBreak
@@ -154,7 +155,15 @@ class EvolveJob(Job):
             return ""
         data = finding.kind.encode() if finding.check == DECLARATIONS else finding.input
         side = int(suite.name != self.suites[0].name)
-        saved = SavedBreak(side, finding.type, finding.runner, finding.check, data, self.origin)
+        saved = SavedBreak(
+            side,
+            finding.type,
+            finding.runner,
+            finding.check,
+            data,
+            self.origin,
+            place_in_project(self.settings),
+        )
         compiler, chosen = suite.reference_name, self.settings.compilers
         options = [f"--{compiler}", chosen[compiler]] if compiler in self.settings.given else []
         return shlex.join(["conformance", "replay", saved.token(), *options])

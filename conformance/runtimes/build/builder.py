@@ -33,14 +33,21 @@ class BuildError(ConformanceError):
     """The runner cannot be built, whatever the schema."""
 
 
-def build(runner: Runner, schema: Schema, compilers: Compilers | None = None) -> Launch | Skip:
-    """Gives a skip with the verdict `unsupported` if the runtime cannot take the schema."""
+def build(
+    runner: Runner, schema: Schema, compilers: Compilers | None = None, in_use: cache.Stamps | None = None
+) -> Launch | Skip:
+    """Gives a skip with the verdict `unsupported` if the runtime cannot take the schema.
+
+    The folders of the cache that it needs are added to `in_use`, and verified unless they were there.
+    """
     if runner.format != schema.format:
         return Skip(f"{runner.label} is a {runner.format} runtime")
     if runner.is_testee:
         return Launch(runner.label, runner.manifest.run, runner.folder, testee=True)
+    in_use = {} if in_use is None else in_use
     try:
-        return _Builder(runner, compilers or Compilers({})).build(schema)
+        with cache.recording(in_use):
+            return _Builder(runner, compilers or Compilers({}), in_use).build(schema)
     except (ConformanceError, OSError) as error:
         raise BuildError(f"cannot build {runner.label}: {error}") from None
 
@@ -48,7 +55,8 @@ def build(runner: Runner, schema: Schema, compilers: Compilers | None = None) ->
 class _Builder:
     """One runner version with its tools at hand, and the folder that all its builds share."""
 
-    def __init__(self, runner: Runner, compilers: Compilers) -> None:
+    def __init__(self, runner: Runner, compilers: Compilers, in_use: cache.Stamps) -> None:
+        self.in_use = in_use
         self.runner = runner
         self.compilers = compilers
         self.manifest = manifest = runner.manifest
@@ -67,7 +75,7 @@ class _Builder:
 
     def build(self, schema: Schema) -> Launch | Skip:
         build_dir, exported = self._prepare("builds", schema)
-        receipt = cache.once(build_dir.folder, lambda: self._make(build_dir, exported))
+        receipt = cache.once(build_dir.folder, lambda: self._make(build_dir, exported), _is_receipt)
         for cause in SCHEMA_UNSUPPORTED:
             if (reason := receipt.get(cause)) is not None:
                 return Skip(reason, [Difference.of(cause, "", "schema", reason)])
@@ -91,6 +99,10 @@ class _Builder:
             with _announced_if_slow(f"Building {self.title} for this schema"):
                 self._compile(build_dir, exported)
         except UnsupportedSchemaError as error:
+            builds = build_dir.folder.parent
+            needed = {folder: stamp for folder, stamp in self.in_use.items() if folder.parent != builds}
+            if folder := cache.disturbed(needed):
+                raise cache.damage_error(folder) from None
             self._build_control()
             return {DOES_NOT_BUILD: str(error)}
         return {
@@ -101,7 +113,7 @@ class _Builder:
     def _compile(self, build_dir: BuildDir, exported: Mapping[str, Source]) -> None:
         self._set_up()
         # Builds take turns, since they may all write to one place in the shared folder, as Cargo's do.
-        with cache.lock(self.shared):
+        with cache.changing(self.shared):
             build_dir.lay_out(self.sources)
             for name, source in exported.items():
                 source.write(build_dir.folder / "schema" / name)
@@ -147,6 +159,15 @@ class _Builder:
             "jobs": os.cpu_count() or 1,
         }
         return BuildDir(folder, self.manifest, self.variables | variables | extra, self.path)
+
+
+def _is_receipt(made: Any) -> bool:
+    match made:
+        case {"run": [_, *_] as run, "env": dict(env)}:
+            return all(isinstance(word, str) for word in (*run, *env.values()))
+        case dict():
+            return any(isinstance(made.get(cause), str) for cause in SCHEMA_UNSUPPORTED)
+    return False
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The runners that there are, ours and a project's own, and the choice among them."""
 
 from collections.abc import Container, Mapping, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
@@ -101,6 +102,11 @@ def _runner_folders(own: Sequence[Path]) -> dict[str, Path]:
     for root in (bundled("runners"), *own):
         if not (manifests := _manifests(root)):
             raise ConformanceError(f"{root}: no {MANIFEST} in this folder or in those right below it")
+        for file in () if root / MANIFEST in manifests else root.glob("*/*"):
+            if not (file.parent / MANIFEST).exists() and get_close_matches(
+                file.name.lower(), [MANIFEST], cutoff=0.9
+            ):
+                raise ConformanceError(f"{file}: a runner's file must be named {MANIFEST}")
         known |= {path.parent.resolve().name: path.parent.resolve() for path in manifests}
     return known
 

@@ -67,7 +67,10 @@ def is_version(choice: str) -> bool:
 
 def install_compiler(name: str, version: str) -> Compiler:
     path = conda.install([COMPILERS[name].package(without_v(version))]) / "bin" / name
-    return Compiler(path, cache.once(cache.place("versions", name, path), lambda: _ask_version(name, path)))
+    folder = cache.place("versions", name, path)
+    return Compiler(
+        path, cache.once(folder, lambda: _ask_version(name, path), lambda made: isinstance(made, str))
+    )
 
 
 def _ask_version(name: str, path: Path) -> str:

@@ -28,9 +28,10 @@ def _download(prefix: Path, specs: Sequence[str]) -> None:
     wanted = ", ".join(specs)
     cache.log.info("Installing %s from conda-forge (first use only)", wanted)
     downloads = cache_folder() / "downloads"
-    status, output = processes.run(
-        [sys.executable, "-P", str(_INSTALLER), str(downloads), str(prefix), *specs]
-    )
+    with cache.lock(downloads):  # The installer may drop a package that another one is linking.
+        status, output = processes.run(
+            [sys.executable, "-P", str(_INSTALLER), str(downloads), str(prefix), *specs]
+        )
     if status:
         deepest = output.rpartition("Caused by:")[2]
         cause = textwrap.shorten(deepest, 400) or f"the installer {processes.describe_exit(status)}"

@@ -38,7 +38,7 @@ def _is_usable(program: Path, tool: Tool) -> bool:
         return True
     command = [str(program), *tool.version_arguments]
     folder = cache.place("versions", program.name, [command, identity(program), _ASIDE.pattern])
-    version = cache.once(folder, lambda: _ask_version(command, folder))
+    version = cache.once(folder, lambda: _ask_version(command, folder), lambda made: isinstance(made, str))
     return version_key(version) >= version_key(tool.minimum)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from conformance.formats.flatbuffers import causes
 from conformance.formats.flatbuffers.codec.values import Fields, member_type
-from conformance.formats.flatbuffers.compare.values import named_change
+from conformance.formats.flatbuffers.compare.values import holds_bytes, named_change
 from conformance.formats.flatbuffers.wire.types import (
     Array,
     Enum,
@@ -20,6 +20,7 @@ from conformance.formats.flatbuffers.wire.types import (
 from conformance.model import causes as shared
 from conformance.model.causes import Cause
 from conformance.model.differences import Difference, below
+from conformance.model.excerpts import parting
 from conformance.model.notation import (
     NULL,
     Node,
@@ -84,15 +85,29 @@ def _dropped(field: Field, value: Any, sent: Node, path: str) -> Difference:
 
 def _many(field: Field, fields: Fields, sent: Any, seen: Any, path: str) -> Differences:
     value = fields[field.name]
-    if field.kind == "scalar vector" and value.itemsize == 1 and scalar_of(seen) == value.tobytes():
+    if holds_bytes(field, value) and scalar_of(seen) == value.tobytes():
         return
     if not isinstance(seen, list) or len(seen) != len(sent):
+        if (
+            holds_bytes(field, value)
+            and (data := _as_bytes(seen))
+            and parting(bytes(value), data, is_text=False)
+        ):
+            sent, seen = f"b:{bytes(value).hex()}", f"b:{data.hex()}"
         yield _seen(shared.VALUE_CHANGED, field, sent, seen, path)
         return
     for index, (one, other) in enumerate(zip(sent, seen, strict=True)):
         if one != other:
             type_ = member_type(field, fields, index)
             yield from _item(field, type_, value[index], one, other, f"{path}[{index}]")
+
+
+def _as_bytes(seen: Node) -> bytes | None:
+    """A program reports a vector of bytes as one token, or as numbers."""
+    if not isinstance(seen, list):
+        return data if isinstance(data := scalar_of(seen), bytes) else None
+    numbers = [number % 256 for number in map(scalar_of, seen) if isinstance(number, int)]
+    return bytes(numbers) if len(numbers) == len(seen) else None
 
 
 def _item(field: Field, type_: Type | None, value: Any, sent: Any, seen: Node, path: str) -> Differences:

@@ -7,7 +7,7 @@ from typing import Any
 from conformance.formats.flatbuffers import causes
 from conformance.formats.flatbuffers.codec.json_printer import brief
 from conformance.formats.flatbuffers.codec.keys import is_sorted, keys_of
-from conformance.formats.flatbuffers.codec.values import Fields, Nested, is_default, member_type
+from conformance.formats.flatbuffers.codec.values import Fields, Nested, is_default, member_type, text_bytes
 from conformance.formats.flatbuffers.wire.scalars import same_float
 from conformance.formats.flatbuffers.wire.types import (
     Array,
@@ -23,6 +23,7 @@ from conformance.formats.flatbuffers.wire.types import (
 from conformance.model import causes as shared
 from conformance.model.causes import Cause
 from conformance.model.differences import Difference, below, losses
+from conformance.model.excerpts import parting
 
 _CHUNK = 4096
 _MOST_TIES = 64
@@ -118,7 +119,11 @@ class Comparison:
         if not isinstance(type_, Vector | Array):
             self._item(field, member_type(field, first), before, after, path)
         elif len(before) != len(after):
-            self._add(shared.VALUE_CHANGED, path, field.kind, f"{len(before)} elements became {len(after)}")
+            parted = (
+                parting(bytes(before), bytes(after), is_text=False) if holds_bytes(field, before) else None
+            )
+            detail = parted.told() if parted else f"{len(before)} elements became {len(after)}"
+            self._add(shared.VALUE_CHANGED, path, field.kind, detail)
         elif isinstance(type_.element, Scalar):
             self._scalars(field, type_.element, before, after, path)
         elif not _same(before, after):
@@ -183,7 +188,17 @@ class Comparison:
                 self._add(causes.BOOL_BYTE, path, "bool", f"true is stored as {after}, not {before}")
             else:
                 cause, kind = named_change(before, after, field.kind)
-                self._add(cause, path, kind, f"{brief(type_, before)} became {brief(type_, after)}")
+                self._add(cause, path, kind, _change(type_, before, after))
+
+
+def holds_bytes(field: Field, value: Any) -> bool:
+    return field.kind == "scalar vector" and value.itemsize == 1
+
+
+def _change(type_: Type | None, before: Any, after: Any) -> str:
+    if isinstance(before, str) and (parted := parting(text_bytes(before), text_bytes(after), is_text=True)):
+        return parted.told()
+    return f"{brief(type_, before)} became {brief(type_, after)}"
 
 
 def named_change(before: Any, after: Any, kind: str) -> tuple[Cause, str]:

@@ -41,11 +41,15 @@ def refuse_overlooked(message_type: MessageType, node: Any, name: str) -> None:
                 if keys.setdefault(field, key) != key:
                     raise ValueError(f"{keys[field]} and {key} are the same field")
                 _check_field(field, content, key)
-    elif held := held_type(message_type.message_types, str(node.get("@type"))):
+    elif not isinstance(url := node.get("@type", ""), str):
+        raise ValueError(f"the @type of {name} must be a string")
+    elif held := held_type(message_type.message_types, url):
         if not has_own_form(held.descriptor):
             refuse_overlooked(held, node, name)
         elif "value" in node:
             refuse_overlooked(held, node["value"], name)
+        else:
+            raise ValueError(f"{name} holds a {held.name}, so it needs the key value")
 
 
 def _check_field(field: Field, content: Any, name: str) -> None:

@@ -5,6 +5,7 @@ from typing import Any
 
 from google.protobuf.descriptor_pb2 import DescriptorProto, FieldDescriptorProto, FileDescriptorProto
 
+from conformance.formats.protobuf.wire.types import default_json_name
 from conformance.model.differences import below
 
 Disagreement = tuple[str, str, str]
@@ -66,11 +67,10 @@ def _facts(field: FieldDescriptorProto, owner: DescriptorProto) -> dict[str, Any
     """In editions, runtimes differ on whether a group or a required field is marked here, or by a feature."""
     in_oneof = field.HasField("oneof_index") and not field.proto3_optional
     oneofs = [each.name for each in owner.oneof_decl[field.oneof_index :]] if in_oneof else []
-    first, *others = field.name.split("_")
     return {
         "number": field.number,
         "type": field.type_name.lstrip(".") or _Field.Type.Name(field.type).removeprefix("TYPE_").lower(),
         "label": "repeated" if field.label == _Field.LABEL_REPEATED else "singular",
         "oneof": next(iter(oneofs), "none"),
-        "JSON name": field.json_name or first + "".join(word[:1].upper() + word[1:] for word in others),
+        "JSON name": field.json_name or default_json_name(field.name),
     }

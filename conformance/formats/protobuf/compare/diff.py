@@ -29,6 +29,7 @@ from conformance.model import causes as shared
 from conformance.model.causes import Cause
 from conformance.model.differences import Difference, losses
 from conformance.model.errors import MalformedError
+from conformance.model.excerpts import common_start, parting
 
 Differences = Iterator[Difference]
 
@@ -169,7 +170,10 @@ def _values(field: Field, first: bytes | None, second: bytes | None, at: Place, 
         field.implicit or None not in (first, second)
     ):
         cause = shared.NEGATIVE_ZERO
-    yield at.difference(cause, field.kind, f"{show(first)} became {show(second)}")
+    parted = None if first is None or second is None else parting(first, second, field.kind == "string")
+    yield at.difference(
+        cause, field.kind, parted.told() if parted else f"{show(first)} became {show(second)}"
+    )
 
 
 def _reordered(field: Field, at: Place) -> Difference:
@@ -184,7 +188,7 @@ def _count_changed(field: Field, first: int, second: int, at: Place) -> Differen
 def _runs(field: Field, first: bytes, second: bytes, at: Place) -> Differences:
     """Only the part between the common start and the common end is taken apart."""
     size = min(len(first), len(second))
-    start = bisect_left(range(size), True, key=lambda n: not second.startswith(memoryview(first)[: n + 1]))
+    start = common_start(first, second)
     end = bisect_left(
         range(size - start), True, key=lambda n: not second.endswith(memoryview(first)[-n - 1 :])
     )
@@ -282,4 +286,6 @@ def _unknown_pair(
     elif kind == "enum" and not (read_varint(one[2])[0] ^ read_varint(other[2])[0]) % 2**32:
         yield _quirk(causes.OVERLONG_VARINT, place)
     else:
-        yield place.difference(causes.UNKNOWN_CHANGED, kind, f"unknown field {number} has another value")
+        parted = parting(one[2], other[2], is_text=False)
+        detail = f"unknown field {number} has another value" + (f": {parted.told()}" if parted else "")
+        yield place.difference(causes.UNKNOWN_CHANGED, kind, detail)

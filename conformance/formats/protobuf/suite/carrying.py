@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 
-from google.protobuf import json_format, text_format
+from google.protobuf import json_format, text_encoding, text_format
+from google.protobuf.message import DecodeError
 
 from conformance.formats.protobuf.evolve.pairing import Pairing
 from conformance.formats.protobuf.generate.random_values import ANY, Generator
@@ -88,7 +90,7 @@ class Carrier:
         """Its content is spelt as a message, under the URL of that message's type."""
         typed = next((each for each in node.members if each.name.startswith(("@type", "["))), None)
         if typed is None:
-            return node.text
+            return node.text if self._is_json else self._raw_any(old, new, node)
         url = typed.value.text if self._is_json else typed.key
         name = url.rpartition("/")[2].strip('"] ')
         heir = self._renamed.get(name, name)
@@ -99,6 +101,53 @@ class Carrier:
             return node.edited(lambda member: (url, self._message(ours, theirs, member.value)))
         typed.value.text = url
         return node.text if name == ANY else self._message(ours, theirs, node)
+
+    def _raw_any(self, old: MessageType, new: MessageType, node: Node) -> str:
+        """Its content is spelt as `type_url` and the bytes of `value`."""
+        spelt = " ".join(f"{each.key}: {each.value.text}" for each in node.members)
+        try:
+            held = text_format.Parse(spelt, old.message_class())
+        except text_format.Error:
+            return node.text
+        name = held.type_url.rpartition("/")[2]
+        heir = self._renamed.get(name, name)
+        if name not in old.message_types.declarations or heir not in new.message_types.declarations:
+            return node.text
+        data = self._bytes(old.message_types[name], new.message_types[heir], held.value)
+        edits = {"type_url": (held.type_url.removesuffix(name) + heir).encode()} if heir != name else {}
+        edits |= {"value": data} if data != held.value else {}
+        texts = {key: f'"{text_encoding.CEscape(value, False)}"' for key, value in edits.items()}
+        added = (
+            [f"value: {texts['value']}"]
+            if "value" in texts and "value" not in (each.name for each in node.members)
+            else []
+        )
+        return node.edited(lambda member: (member.key, texts.get(member.name, member.value.text)), added)
+
+    def _bytes(self, old: MessageType, new: MessageType, data: bytes) -> bytes:
+        """They stay as they are if they are malformed, or mean the same to the new version."""
+
+        def spell(message_type: MessageType, encoded: bytes) -> str:
+            message = message_type.message_class.FromString(encoded)
+            return text_format.MessageToString(message, descriptor_pool=message_type.message_types.pool)
+
+        carrier = Carrier(self._generator, self._renamed, is_json=False)
+        try:
+            text = carrier.carry(old, new, spell(old, data))
+            carried = text_format.Parse(text, new.message_class(), descriptor_pool=new.message_types.pool)
+        except (DecodeError, text_format.Error, ValueError):
+            return data
+        encoded: bytes = carried.SerializePartialToString(deterministic=True)
+        with suppress(DecodeError):
+            if spell(new, data) == spell(new, encoded):
+                return data
+        self.dropped += carrier.dropped
+        known = old.message_class.FromString(data)
+        size = len(known.SerializePartialToString())
+        known.DiscardUnknownFields()
+        if len(known.SerializePartialToString()) < size:
+            self.dropped.append(f"the unknown fields of {old.name}")
+        return encoded
 
     def _fits(self, message_type: MessageType, member: str) -> bool:
         message, pool = message_type.message_class(), message_type.message_types.pool

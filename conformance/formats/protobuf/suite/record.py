@@ -9,6 +9,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 
 from conformance.formats.protobuf.schema.loading import Descriptors, link_descriptors
 from conformance.formats.protobuf.wire.records import LENGTH, record
+from conformance.formats.protobuf.wire.types import default_json_name
 
 _VERSIONED = re.compile(r"google/protobuf/(descriptor|type|api|compiler/plugin)\.proto")
 """These come with the compiler, and change with its version."""
@@ -97,14 +98,9 @@ def _plain(message: Any) -> dict[str, Any]:
             plain[field.name] = field.enum_type.values_by_number[value].name
         else:  # A proto2 default need not be UTF-8.
             plain[field.name] = value.decode(errors="surrogateescape") if isinstance(value, bytes) else value
-    if "json_name" in plain and plain["json_name"] == _json_name(message.name):
+    if "json_name" in plain and plain["json_name"] == default_json_name(message.name):
         del plain["json_name"]
     return plain
-
-
-def _json_name(name: str) -> str:
-    first, *rest = name.split("_")
-    return first + "".join(word[:1].upper() + word[1:] for word in rest)
 
 
 def _fill(message: Any, plain: Mapping[str, Any]) -> None:

@@ -164,3 +164,8 @@ class Reaches(dict[MessageType, bool]):
             self[message_type] = True
             passing += parents.pop(message_type, ())
         return self[root]
+
+
+def default_json_name(field_name: str) -> str:
+    first, *rest = field_name.split("_")
+    return first + "".join(word[:1].upper() + word[1:] for word in rest)
