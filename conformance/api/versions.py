@@ -69,7 +69,7 @@ def open_versions(
         notes += [
             (
                 name,
-                f"it was deleted or unlisted since {commit.ref}, so nothing shows that its data can still be read",
+                f"it was deleted or unlisted since {commit.ref}, so its data is not checked",
             )
             for name in past.gone(suites)
         ]

@@ -1,4 +1,4 @@
-"""Progress on standard error. It has no thread of its own, which would keep a run from forking its workers."""
+"""Progress on standard error. It starts no thread, which would keep a run from forking its workers."""
 
 import shutil
 import sys

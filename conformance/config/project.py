@@ -28,7 +28,7 @@ def find_project_file(start: Path) -> tuple[Path | None, dict[str, Any]]:
 
 
 def project_root(settings: Settings) -> Path:
-    """The folder of the project's file; without one, the root of the git repository, or the working folder."""
+    """The folder of the project's file; without one, the git root, or else the working folder."""
     if settings.file:
         return settings.project
     folders = (settings.folder, *settings.folder.parents)

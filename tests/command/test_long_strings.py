@@ -38,5 +38,6 @@ def test_bytes_that_are_cut(cli, project, name, first, second):
 def test_what_a_program_sees():
     sent, seen = (f"s:{(START + end).encode().hex()}" for end in ("\0x", ""))
     assert sighting("s", sent, seen) == (
-        "sent s = ...'€€€€€€\\x00x' (302 bytes), the program sees ...'€€€€€€' (300 bytes); they part at byte 300"
+        "sent s = ...'€€€€€€\\x00x' (302 bytes), the program sees ...'€€€€€€' (300 bytes); "
+        "they part at byte 300"
     )

@@ -20,7 +20,7 @@ message Box { google.protobuf.Any any = 1; google.protobuf.Duration time = 2; }"
 )
 def test_an_any_of_the_wrong_form(project, held, message):
     with pytest.raises(conformance.ConformanceError, match=message):
-        conformance.encode(project("box.proto", BOX), json.dumps({"any": held}))
+        conformance.encode(conformance.load_schema(project("box.proto", BOX)), json.dumps({"any": held}))
 
 
 def test_a_misspelt_kind_of_workers(project, monkeypatch):

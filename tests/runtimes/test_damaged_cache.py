@@ -21,9 +21,10 @@ from conformance.runtimes.install.compilers import find_compiler
 MANIFEST = """
 format = "protobuf"
 run = ["{{ python }}", "-S", "runner.py", "{{ shared }}"]
-setup = [{ run = ["sh", "-c", "echo setup >> $LOG; echo 'exit 0' > tool; echo late > late; echo long > state"] }]
-build = [{ run = ["sh", "{{ shared }}/../../../mine/build.sh", "{{ shared }}"], skip = "refused" }]
+setup = [{ run = ["sh", "setup.sh"] }]
+build = [{ run = ["sh", "build.sh", "{{ shared }}"], skip = "refused" }]
 """
+SETUP = "echo setup >> $LOG; echo 'exit 0' > tool; echo late > late; echo long > state"
 BUILD = """
 echo build >> $LOG
 echo late > late
@@ -57,13 +58,19 @@ DAMAGES = {"deleted": Path.unlink, "cut": lambda path: os.truncate(path, 2)}
 
 @pytest.fixture
 def work(project, load, tmp_path, monkeypatch):
-    """Plants the runner `mine` beside an empty cache. Gives a function that lists the steps since its last call."""
-    monkeypatch.setenv("PROTOC", str(find_compiler("protoc").path))
+    """Plants the runner `mine`, with an empty cache. Gives a function that lists its latest steps."""
+    protoc = find_compiler("protoc").path
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("CONFORMANCE_CACHE", str(tmp_path / "cache"))
     log = project("log", "").absolute()
     monkeypatch.setenv("LOG", str(log))
-    project("conformance.toml", f'runner_folders = ["mine"]\nprotoc = "{os.environ["PROTOC"]}"')
-    for name, text in {"runner.toml": MANIFEST, "build.sh": BUILD, "runner.py": RUNNER}.items():
+    project("conformance.toml", f'runner_folders = ["mine"]\nprotoc = "{protoc}"')
+    for name, text in {
+        "runner.toml": MANIFEST,
+        "setup.sh": SETUP,
+        "build.sh": BUILD,
+        "runner.py": RUNNER,
+    }.items():
         project(f"mine/{name}", text)
     shutil.copy(bundled("runners") / "_shared/python/protocol.py", "mine")
 
@@ -135,6 +142,13 @@ def test_a_damaged_setup_is_mended_once_and_no_schema_is_blamed(work, load, dama
     with ThreadPoolExecutor() as pool:
         (launch,) = set(pool.map(built, [other] * 4))
     assert launch.command
+    assert work() == ["setup", "build"]
+
+
+def test_bytecode_that_was_written_after_the_build(work):
+    assert not crashes()
+    os.truncate(cached("builds/*/__pycache__/protocol.*.pyc"), 100)
+    assert not crashes()
     assert work() == ["setup", "build"]
 
 

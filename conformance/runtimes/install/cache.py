@@ -59,7 +59,7 @@ def once(
 
 @contextmanager
 def recording(stamps: Stamps) -> Iterator[None]:
-    """Adds the folders that the block uses to `stamps`. Those that are there already are not verified again."""
+    """Adds the folders that the block uses to `stamps`. Those already there are not verified again."""
     token = _in_use.set(stamps)
     try:
         yield
@@ -68,7 +68,12 @@ def recording(stamps: Stamps) -> Iterator[None]:
 
 
 def disturbed(stamps: Stamps) -> Path | None:
-    """A folder that has been damaged since it was found whole, or filled again by another run."""
+    """A folder that has been damaged since it was found whole, or filled again by another run.
+
+    Damaged bytecode is deleted on the way, since no inventory has it.
+    """
+    if mended := [folder for folder in stamps if inventory.drop_cut_bytecode(folder)]:
+        return mended[0]
     for folder, stamp in stamps.items():
         # A build may be changing the folder, so a mismatch counts only once that is over.
         if _stamp(folder) != stamp or not _is_whole(folder):

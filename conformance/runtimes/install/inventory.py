@@ -1,8 +1,10 @@
 """The files of a cache folder and their sizes, to tell later whether any was deleted or cut short."""
 
+import marshal
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from importlib.util import MAGIC_NUMBER
 from pathlib import Path
 
 import msgspec
@@ -10,6 +12,8 @@ import msgspec
 from conformance.files import write_atomically
 
 FILE = ".conformance-inventory.json"
+
+_BYTECODE_HEADER = 16
 
 
 class Inventory(msgspec.Struct):
@@ -33,6 +37,20 @@ def matches(folder: Path, receipt: bytes) -> bool:
     return inventory.receipt == receipt and all(
         _is_whole(root + name, size) for name, size in inventory.sizes.items()
     )
+
+
+def drop_cut_bytecode(folder: Path) -> bool:
+    """Python caches a runner's modules after the inventory is taken, and fails if those are cut short."""
+    found = False
+    for path in folder.glob("__pycache__/*.pyc"):
+        with suppress(OSError):
+            try:
+                if (data := path.read_bytes()).startswith(MAGIC_NUMBER):
+                    marshal.loads(data[_BYTECODE_HEADER:])
+            except (EOFError, ValueError, TypeError):
+                path.unlink()
+                found = True
+    return found
 
 
 def _is_whole(path: str, size: int) -> bool:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 
-from google.protobuf import json_format, text_encoding, text_format
+from google.protobuf import any_pb2, json_format, text_encoding, text_format
 from google.protobuf.message import DecodeError
 
 from conformance.formats.protobuf.evolve.pairing import Pairing
@@ -106,7 +106,7 @@ class Carrier:
         """Its content is spelt as `type_url` and the bytes of `value`."""
         spelt = " ".join(f"{each.key}: {each.value.text}" for each in node.members)
         try:
-            held = text_format.Parse(spelt, old.message_class())
+            held = text_format.Parse(spelt, any_pb2.Any())
         except text_format.Error:
             return node.text
         name = held.type_url.rpartition("/")[2]
