@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import IntFlag, auto
 from typing import NamedTuple, Self
 
-from conformance.model.causes import Cause
+from conformance.model.causes import VALUE_CHANGED, Cause
 from conformance.model.verdicts import Verdict
 
 
@@ -34,12 +34,16 @@ class Difference(NamedTuple):
     """One phrase for people: `blas_version=5 written before algos=4`."""
     scope: Scope = Scope.TOP
     changes: tuple[str, ...] = ()
-    """For a scalar that has another value, the ways in which it was changed."""
+    """For a field that has another value, the ways in which it was changed."""
 
     @classmethod
     def of(cls, cause: Cause, path: str, kind: str, detail: str, scope: Scope = Scope.TOP) -> Self:
         """With the cause's own verdict."""
         return cls(cause.verdict, cause, path, kind, detail, scope)
+
+    def changed(self, *changes: str) -> Self:
+        """Says how the value was changed, if the cause leaves that open."""
+        return self._replace(changes=changes) if self.cause == VALUE_CHANGED else self
 
 
 class Attribution(NamedTuple):

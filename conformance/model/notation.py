@@ -4,6 +4,7 @@ import math
 import struct
 from array import array
 
+from conformance.model.changes import RESIZED, changes_between
 from conformance.model.excerpts import parting
 
 ABSENT = "?"
@@ -110,6 +111,13 @@ def is_same_scalar(sent: str, seen: Node) -> bool:
 
 def is_zero_of_other_sign(sent: str, seen: Node) -> bool:
     return scalar_of(sent) == 0 == scalar_of(seen) and not is_same_scalar(sent, seen)
+
+
+def changes_in(sent: Node | None, seen: Node) -> tuple[str, ...]:
+    """Names the ways in which what a program sees was changed."""
+    if isinstance(sent, list | Entries) or sent is None:
+        return (RESIZED,)
+    return changes_between(scalar_of(sent), scalar_of(seen))
 
 
 def spell(node: Node) -> str:

@@ -1,4 +1,4 @@
-"""The table that test_remedies.py proves: for each remedy, a type that shows the finding, and what ends it."""
+"""What test_remedies.py proves: for each remedy, a type that shows the finding, and what ends it."""
 
 from typing import NamedTuple
 

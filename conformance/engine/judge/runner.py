@@ -162,7 +162,8 @@ class RunnerJudge(Judge):
         culprit = case.check.attribute(case)
         cause = culprit.cause.mishandled()
         mishandled = [
-            each._replace(cause=cause, kind=_kind_lost(case, each) or culprit.kind or "any") for each in extra
+            each._replace(cause=cause, kind=_kind_lost(case, each) or culprit.kind or "any", changes=())
+            for each in extra
         ]
         plain = losses(self._plain.compare(control, answer))
         harmless = [each for each in outcome.differences if each.verdict is not Verdict.LOSSY]

@@ -24,6 +24,7 @@ from conformance.model.excerpts import parting
 from conformance.model.notation import (
     NULL,
     Node,
+    changes_in,
     enum_name,
     is_members,
     is_same_scalar,
@@ -60,7 +61,7 @@ def departures(record: Record, fields: Fields, sent: Any, seen: Any, path: str =
 
 
 def _seen(cause: Cause, field: Field, sent: Node | None, seen: Node, path: str) -> Difference:
-    return Difference.of(cause, path, field.kind, sighting(path, sent, seen))
+    return Difference.of(cause, path, field.kind, sighting(path, sent, seen)).changed(*changes_in(sent, seen))
 
 
 def _absent(field: Field, default: Any, seen: Node, path: str) -> Differences:
@@ -123,7 +124,7 @@ def _item(field: Field, type_: Type | None, value: Any, sent: Any, seen: Node, p
     elif isinstance(type_, String) and isinstance(text := scalar_of(seen), bytes):
         if text != scalar_of(sent):
             cause, kind = named_change(value, text.decode(errors="surrogateescape"), field.kind)
-            yield Difference.of(cause, path, kind, sighting(path, sent, seen))
+            yield _seen(cause, field, sent, seen, path)._replace(kind=kind)
     elif not is_same_scalar(sent, seen):
         cause = shared.NEGATIVE_ZERO if is_zero_of_other_sign(sent, seen) else shared.VALUE_CHANGED
         yield _seen(cause, field, sent, seen, path)

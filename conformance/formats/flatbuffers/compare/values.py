@@ -22,6 +22,7 @@ from conformance.formats.flatbuffers.wire.types import (
 )
 from conformance.model import causes as shared
 from conformance.model.causes import Cause
+from conformance.model.changes import ERASED, REPLACED, RESIZED, changes_between
 from conformance.model.differences import Difference, below, losses
 from conformance.model.excerpts import parting
 
@@ -50,8 +51,8 @@ class Comparison:
     def losses(self) -> list[Difference]:
         return losses(self.differences)
 
-    def _add(self, cause: Cause, path: str, kind: str, detail: str) -> None:
-        self.differences.append(Difference.of(cause, path, kind, detail))
+    def _add(self, cause: Cause, path: str, kind: str, detail: str, *changes: str) -> None:
+        self.differences.append(Difference.of(cause, path, kind, detail).changed(*changes or [REPLACED]))
 
     def _record(self, record: Record, first: Fields, second: Fields, path: str) -> None:
         for field in record.live_fields:
@@ -123,7 +124,7 @@ class Comparison:
                 parting(bytes(before), bytes(after), is_text=False) if holds_bytes(field, before) else None
             )
             detail = parted.told() if parted else f"{len(before)} elements became {len(after)}"
-            self._add(shared.VALUE_CHANGED, path, field.kind, detail)
+            self._add(shared.VALUE_CHANGED, path, field.kind, detail, RESIZED)
         elif isinstance(type_.element, Scalar):
             self._scalars(field, type_.element, before, after, path)
         elif not _same(before, after):
@@ -175,7 +176,7 @@ class Comparison:
 
     def _item(self, field: Field, type_: Type | None, before: Any, after: Any, path: str) -> None:
         if isinstance(type_, NestedBuffer) and before and not after:
-            self._add(shared.VALUE_CHANGED, path, field.kind, "the nested buffer was emptied")
+            self._add(shared.VALUE_CHANGED, path, field.kind, "the nested buffer was emptied", ERASED)
         elif isinstance(type_, NestedBuffer):
             self._record(type_.root, before.fields, after.fields, path)
         elif isinstance(type_, Record):
@@ -188,7 +189,7 @@ class Comparison:
                 self._add(causes.BOOL_BYTE, path, "bool", f"true is stored as {after}, not {before}")
             else:
                 cause, kind = named_change(before, after, field.kind)
-                self._add(cause, path, kind, _change(type_, before, after))
+                self._add(cause, path, kind, _change(type_, before, after), *changes_between(before, after))
 
 
 def holds_bytes(field: Field, value: Any) -> bool:

@@ -27,6 +27,7 @@ from conformance.formats.protobuf.wire.scalars import NEGATIVE_ZERO, SCALARS, sp
 from conformance.formats.protobuf.wire.types import Field, MessageType
 from conformance.model import causes as shared
 from conformance.model.causes import Cause
+from conformance.model.changes import REORDERED, RESIZED, changes_between
 from conformance.model.differences import Difference, losses
 from conformance.model.errors import MalformedError
 from conformance.model.excerpts import common_start, parting
@@ -171,18 +172,27 @@ def _values(field: Field, first: bytes | None, second: bytes | None, at: Place, 
     ):
         cause = shared.NEGATIVE_ZERO
     parted = None if first is None or second is None else parting(first, second, field.kind == "string")
-    yield at.difference(
-        cause, field.kind, parted.told() if parted else f"{show(first)} became {show(second)}"
-    )
+    detail = parted.told() if parted else f"{show(first)} became {show(second)}"
+    changes = changes_between(_scalar(field, first), _scalar(field, second))
+    yield at.difference(cause, field.kind, detail).changed(*changes)
+
+
+def _scalar(field: Field, body: bytes | None) -> object:
+    if body is None or field.wire in (LENGTH, GROUP):
+        return body
+    return SCALARS[field.kind].read(body)
 
 
 def _reordered(field: Field, at: Place) -> Difference:
-    return at.difference(shared.VALUE_CHANGED, field.kind, "the elements are in another order")
+    return at.difference(shared.VALUE_CHANGED, field.kind, "the elements are in another order").changed(
+        REORDERED
+    )
 
 
 def _count_changed(field: Field, first: int, second: int, at: Place) -> Difference:
     cause = shared.FIELD_DROPPED if second < first else shared.VALUE_CHANGED
-    return at.difference(cause, field.kind, f"the number of elements went from {first} to {second}")
+    detail = f"the number of elements went from {first} to {second}"
+    return at.difference(cause, field.kind, detail).changed(RESIZED)
 
 
 def _runs(field: Field, first: bytes, second: bytes, at: Place) -> Differences:
@@ -227,7 +237,7 @@ def _entries(
         if key not in second:
             yield place.difference(shared.FIELD_DROPPED, "map", "the entry is gone")
         elif key not in first:
-            yield place.difference(shared.VALUE_CHANGED, "map", "the entry is new")
+            yield place.difference(shared.VALUE_CHANGED, "map", "the entry is new").changed(RESIZED)
         else:
             yield from diff(field.message_type, first[key], second[key], place, depth + 1)
 

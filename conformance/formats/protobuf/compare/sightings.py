@@ -13,6 +13,7 @@ from conformance.model.notation import (
     NULL,
     Entries,
     Node,
+    changes_in,
     enum_name,
     is_members,
     is_same_scalar,
@@ -41,7 +42,7 @@ def departures(message_type: MessageType, sent: Any, seen: Any, at: Place) -> Di
 
 
 def _seen(cause: Cause, field: Field, sent: Node | None, seen: Node, at: Place) -> Difference:
-    return at.difference(cause, field.kind, sighting(at.path, sent, seen))
+    return at.difference(cause, field.kind, sighting(at.path, sent, seen)).changed(*changes_in(sent, seen))
 
 
 def _field(field: Field, sent: Any, seen: Any, at: Place) -> Differences:
