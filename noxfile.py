@@ -63,6 +63,12 @@ def differences(session: nox.Session) -> None:
     run(session, "tools.differences")
 
 
+@nox.session
+def picture(session: nox.Session) -> None:
+    """Take the README's picture of the HTML report again."""
+    run(session, "tools.picture")
+
+
 def add_checks(name: str, format_name: str, options: dict[str, list[str]], tags: list[str]) -> None:
     """A session NAME(VERSION) for each version in `options`, which has them oldest first."""
     oldest, *_ = options

@@ -22,6 +22,7 @@ def name(page):
         "tutorial/checking",
         "tutorial/findings",
         "how-to/pytest",
+        "how-to/same-bytes",
         "reference/protobuf",
         "reference/suites",
         "reference/api",
@@ -29,6 +30,11 @@ def name(page):
 )
 def test_the_commands_of_a_page(manual, page):
     assert manual(f"docs/{page}.md")
+
+
+@pytest.mark.toolchains
+def test_the_commands_of_the_readme(manual):
+    assert manual("README.md")
 
 
 def anchors(page):

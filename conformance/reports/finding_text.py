@@ -1,5 +1,6 @@
 """One finding in full, or one exchange with a runner, as lines of styled text."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from rich.text import Text
@@ -29,18 +30,23 @@ def headline(finding: Finding) -> str:
 
 def gist(finding: Finding) -> tuple[str, str]:
     """Where a finding shows, and what to do about it; without a remedy, why or what happens."""
-    where = min(finding.fields, default=finding.type)
-    where = ".".join(where.split(".")[-2:])
+    where = _short(min(finding.fields, default=finding.type))
     more = len(finding.fields or finding.types) - 1
     text = f"fix: {finding.fix}" if finding.fix else "".join(clipped(finding.reason or finding.detail)[:1])
     is_cut = len(text) > _MOST_GIST and not finding.fix
     return f"{where} +{more:,}" if more else where, f"{text[:_MOST_GIST]} ..." if is_cut else text
 
 
+def _short(name: str) -> str:
+    """A field with its type alone, or a type without its package."""
+    return ".".join(name.split(".")[-1 if re.search(r"\.[a-z]\w*\.[A-Z]\w*$", name) else -2 :])
+
+
 def facts(finding: Finding, members: Sequence[Finding] = (), brief: bool = True) -> dict[str, str]:
     """What is known of a finding besides its bytes, by label. `members` are all that have its root cause."""
     goldens = f"; golden {listed(sorted(finding.goldens), 1)}" if finding.goldens else ""
-    fields = listed(sorted(finding.fields), _MOST_FIELDS if brief else len(finding.fields))
+    names = sorted(finding.fields)
+    fields = listed([*map(_short, names)], _MOST_FIELDS) if brief else ", ".join(names)
     seen = f"{counted(finding.count, 'case')} of {counted(len(finding.types), 'type')}{goldens}"
     others = {f"{each.verdict}, {each.cause}" for each in members} - {f"{finding.verdict}, {finding.cause}"}
     suites = sorted({each.suite for each in members} - {finding.suite})

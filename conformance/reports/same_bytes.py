@@ -101,5 +101,5 @@ def _lines(shown: Sequence[tuple[Writing, Obstacle]], reference: str, brief: boo
         for writing, obstacle in lasting
         if obstacle.runtime_fix and not writing.has_mode
     ]
-    if fixes := sorted({obstacle.schema_fix for _, obstacle in shown} - {""}) + sorted(set(fixes)):
-        yield f"fix: {'; or '.join(fixes)}"
+    yield from (f"fix: {fix}" for fix in sorted({obstacle.schema_fix for _, obstacle in shown} - {""}))
+    yield from (f"fix for {fix}" for fix in sorted(set(fixes)))

@@ -78,6 +78,26 @@ def test_the_same_cause_on_another_field_or_value_is_new(harm, action, second, f
     assert finding.path.endswith(field.partition(".")[2])
 
 
+def test_the_same_values_changed_in_another_way_are_new(harm):
+    harm("cut:memo:00")
+    assert conformance.check(accept=True, jobs=1).passed
+    assert ["cut short", "cut at NUL"] in [each.get("becomes") for each in entries()]
+    assert conformance.check(seed=7, jobs=1).passed
+    harm("blot:memo:00")
+    assert [each.change for each in conformance.check(jobs=1).failures] == ["replaced"]
+
+
+def test_a_loss_of_one_ordinary_value_admits_no_odd_one(harm, project, cli):
+    project("bank/suite.toml", 'schemas = ["../bank.proto"]\n')
+    project("bank/Note/plain.txtpb", 'memo: "secret"')
+    cli("golden", "bank")
+    harm(f"erase:memo:{b'secret'.hex()}")
+    assert conformance.check("bank", accept=True, jobs=1).passed
+    assert [each["values"] for each in entries()] == [["ordinary"]]
+    harm(f"erase:memo:{b'secret'.hex()}", "erase:memo:00")
+    assert [each.fields for each in conformance.check("bank", jobs=1).failures] == [{"Note.memo"}]
+
+
 def test_a_wide_refusal_hides_no_other(harm):
     harm("refuse:iban:")
     assert conformance.check(accept=True, jobs=1).passed

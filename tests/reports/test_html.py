@@ -1,13 +1,12 @@
 import json
-import os
 import re
-import shutil
 import subprocess
 from html import unescape
 
 import pytest
 
 from conformance.reports import html
+from tools import chromium
 
 # Runs in a page of its own, since the report's policy allows no script.
 DRIVER = """<!doctype html><iframe src="report.html" width="1200" height="500"></iframe><pre></pre><script>
@@ -37,25 +36,15 @@ def browse(tmp_path):
     """Opens a report in Chromium, follows its first failing cell to the finding, and tells what it saw."""
 
     def run(report, *flags):
-        chromium = (
-            shutil.which("chromium") or shutil.which("google-chrome") or pytest.skip("no Chromium on PATH")
-        )
+        command = chromium.command(tmp_path / "profile") or pytest.skip("no Chromium on PATH")
         (tmp_path / "report.html").write_text(html.render(report), encoding="utf-8")
         (tmp_path / "driver.html").write_text(DRIVER)
-        quiet = ["--no-first-run", "--disable-background-networking", "--disable-component-update"]
-        command = [
-            chromium,
-            "--headless",
-            "--disable-gpu",
-            "--disable-quic",
-            "--disable-sync",
-            *quiet,
+        command += [
             *flags,
+            "--allow-file-access-from-files",
+            "--dump-dom",
+            (tmp_path / "driver.html").as_uri(),
         ]
-        command += [f"--user-data-dir={tmp_path / 'profile'}", "--allow-file-access-from-files", "--dump-dom"]
-        if hasattr(os, "geteuid") and os.geteuid() == 0:
-            command.append("--no-sandbox")
-        command.append((tmp_path / "driver.html").as_uri())
         dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
         return json.loads(unescape(re.search("<pre>(.*?)</pre>", dom)[1]))
 
@@ -97,7 +86,7 @@ def test_users_text_stays_text(awkward_report):
 def test_a_cell_leads_to_its_finding_in_a_browser(report, browse, flags, background):
     assert browse(report, *flags) == {
         "panelsAtFirst": 0,
-        "panels": ["demo.Cost on csharp"],
+        "panels": ["csharp: ordinary data"],
         "finding": "failed csharp: lossy, negative-zero",
         "sideBySide": True,
         "background": background,

@@ -1,6 +1,7 @@
 from xml.etree.ElementTree import fromstring
 
 from conformance.model.report import Problem
+from conformance.model.root_causes import root_causes
 from conformance.reports import junit
 from conformance.reports.finding_text import describe
 
@@ -9,12 +10,12 @@ def counts(element):
     return [int(element.get(name)) for name in ("tests", "failures", "errors", "skipped")]
 
 
-def test_each_type_and_runner_is_a_test(report, loss):
+def test_each_type_and_runner_is_a_test(report):
     root = fromstring(junit.render(report))
 
     assert counts(root) == counts(root.find("testsuite")) == [6, 1, 0, 1]
     assert root.find(".//testcase[@classname='costs.demo.Cost'][@name='csharp']/failure").text == describe(
-        loss
+        root_causes(report)[0]
     )
     assert root.find(".//testcase[@name='go']/skipped").get("message") == "no such type"
 

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 from markdown_it import MarkdownIt
 
+from conformance.model.root_causes import root_causes
 from conformance.reports import markdown
 from conformance.reports.finding_text import describe
 
@@ -10,21 +11,24 @@ def parse(report):
     return MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown.render(report))
 
 
-def test_the_summary_has_the_outcome_the_matrix_and_the_failures(report, loss):
+def test_the_summary_has_the_outcome_the_matrix_and_the_failures(report):
     text = markdown.render(report)
 
     assert "**FAILED: 1 failing finding" in text
-    assert "| demo.Cost | 30 | 🟢 identical | 🔴 LOSSY | 🔵 equivalent |" in text
-    assert [token.content for token in parse(report) if token.type == "fence"] == [describe(loss) + "\n"]
+    assert "| csharp 3.21.12 | 20 | 🔴 LOSSY | - | - | - | - | - |" in text
+    assert [token.content for token in parse(report) if token.type == "fence"] == [
+        describe(root_causes(report)[0]) + "\n"
+    ]
 
 
 def test_very_many_failures_still_fit_a_job_page(report, loss):
-    report.findings = [replace(loss, cause=f"cause-{number}") for number in range(3000)]
+    report.findings = [replace(loss, cause=f"cause-{number}") for number in range(20_000)]
 
     text = markdown.render(report)
 
     assert len(text.encode()) < 2**20
-    assert "2,950 more causes" in text
+    assert "| csharp: lossy, cause-" in text
+    assert text.endswith("The HTML and JSON reports have it._\n")
 
 
 def test_users_text_stays_text(awkward_report):

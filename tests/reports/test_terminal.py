@@ -8,8 +8,12 @@ from conformance.model.differences import Difference, Span
 from conformance.model.report import Problem, Report, Result
 from conformance.model.requests import Answer, Encoding, Exchange, Request, Status
 from conformance.model.verdicts import Verdict
-from conformance.reports.finding_text import describe
+from conformance.reports.finding_text import finding_lines
 from conformance.reports.terminal import show, show_differences, show_exchange, show_spans
+
+
+def describe(finding):
+    return "\n".join(line.plain for line in finding_lines(finding))
 
 
 def words(text):
@@ -25,19 +29,28 @@ def marked(text):
     ]
 
 
-def test_one_suite_is_shown_by_type(report, printed):
+def test_each_runtime_has_a_row_and_each_concern_a_column(report, printed):
     text = printed(show, report)
 
-    assert words(text)[:4] == [
-        ["costs", "cases", "protoc", "csharp", "go"],
-        ["demo.Cost", "30", "identical", "LOSSY", "equivalent"],
-        ["demo.List", "20", "identical", "identical", "skipped"],
-        ["2/3", "fields", "exercised"],
+    assert words(text)[:5] == [
+        ["cases", "valid", "skew", "operations", "json", "text", "malformed"],
+        ["protoc", "35.1", "20", "ok", *"-----"],
+        ["csharp", "3.21.12", "20", "LOSSY", *"-----"],
+        ["go", "1.36.0", "10", "ok", *"-----"],
+        ["costs:", "2", "types,", "2/3", "fields", "exercised"],
     ]
     assert "go  oneof-last  2 cases  name written after cost_us" in text
     assert "10 cases  go: no such type" in text
     assert "4 cases  costs: holds unknown fields" in text
-    assert text.endswith("FAILED: 1 failing finding, 50 cases checked, 10 skipped (seed 7, 1.5 s)\n")
+    assert "\nFAILED: 1 failing finding, 50 cases checked, 10 skipped (seed 7, 1.5 s); not checked: " in text
+
+
+def test_verbose_also_shows_one_suite_by_type(report, printed):
+    assert words(printed(show, report, verbose=True))[6:9] == [
+        ["costs", "cases", "protoc", "csharp", "go"],
+        ["demo.Cost", "30", "identical", "LOSSY", "equivalent"],
+        ["demo.List", "20", "identical", "identical", "skipped"],
+    ]
 
 
 def test_a_failure_is_shown_in_full_and_its_command_is_not_wrapped(report, loss, printed):
@@ -54,7 +67,7 @@ def test_an_accepted_finding_is_folded_unless_verbose(report, loss, printed):
 
     text = printed(show, report)
 
-    assert ["demo.Cost", "30", "identical", "accepted", "equivalent"] in words(text)
+    assert ["csharp", "3.21.12", "20", "accepted", *"-----"] in words(text)
     assert "PASSED: 1 accepted finding" in text
     assert loss.replay not in text
     assert describe(loss) in printed(show, report, verbose=True)
@@ -65,7 +78,7 @@ def test_exact_turns_a_harmless_finding_into_a_failure(report, printed):
 
     text = printed(show, report)
 
-    assert ["demo.Cost", "30", "identical", "LOSSY", "EQUIVALENT"] in words(text)
+    assert ["go", "1.36.0", "10", "EQUIVALENT", *"-----"] in words(text)
     assert "go: equivalent, oneof-last" in text
 
 
@@ -75,7 +88,7 @@ def test_one_cause_is_shown_in_full_once_with_its_smallest_case(report, loss, pr
     text = printed(show, report)
 
     assert text.count("csharp: lossy, negative-zero") == 1
-    assert "also      other: demo.Cost at cost_us (float), 3 cases" in text
+    assert "also      in other" in text
     assert "larger" not in text
 
 
@@ -108,12 +121,13 @@ def test_many_runners_fit_a_narrow_screen_and_formats_stay_apart(printed):
     ]
     results[2].verdicts = Counter([Verdict.EQUIVALENT])
 
-    lines = printed(show, Report(results=results, compilers={"protoc", "flatc"})).splitlines()
+    report = Report(results=results, compilers={"protoc", "flatc"})
 
+    assert max(map(len, printed(show, report).splitlines()[:-1])) <= 80
+    lines = printed(show, report, verbose=True).split("\n\n", 1)[1].splitlines()[:-1]
     assert max(map(len, lines)) <= 100
-    assert lines[2].index("protobuf-runner@11") == next(line for line in lines if "profiled" in line).index(
-        "~"
-    )
+    row = next(line for line in lines if "profiled" in line)
+    assert lines[2].index("protobuf-runner@11") == row.index("~")
     assert ["tflite", "2", "identical", "identical"] in [line.split() for line in lines]
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import conformance
+from conformance.formats.protobuf.compare.obstacles import FIXES
 from conformance.runtimes.catalog.selection import list_runners, select_runners
 from tests.runners.remedy_proofs import FLATBUFFERS, PROOFS, PROTOBUF, SAME_FAULT, Proof, Sample
 
@@ -116,7 +117,7 @@ def remedies() -> set[tuple[str, str, str]]:
             losses = {loss.cause for loss in manifest.losses}
             mended = {cause for option in manifest.options.values() for cause in option.mends}
             fixes = [(loss.cause, runner.remedy_for_loss(loss)) for loss in manifest.losses]
-            fixes += [(each, runner.remedy_for(each)) for each in {*manifest.remedies, *(mended - losses)}]
+            fixes += [(each, runner.option_for(each)) for each in mended - losses]
             found |= {(listing.name, cause, re.sub(r"@[\d.]+\)$", ")", fix)) for cause, fix in fixes if fix}
     return found
 
@@ -132,6 +133,11 @@ def test_the_table_proves_every_remedy():
 
     assert all(proof.switch or sample_of(proof).fix for proof in PROOFS)
     assert sorted(each for each in remedies() if not is_proved(*each)) == []
+
+
+@pytest.mark.parametrize("quirk", FIXES)
+def test_the_table_proves_each_change_that_ends_a_quirk(quirk):
+    assert any(quirk in each.causes.split() and asks_for(FIXES[quirk], each) for each in PROOFS)
 
 
 def test_a_remedy_fits_a_line():

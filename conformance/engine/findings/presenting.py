@@ -84,8 +84,8 @@ def _explain(finding: Finding, runner: Runner, schema: Schema) -> None:
     finding.known = loss is not None or finding.cause == causes.UNSUPPORTED_FEATURE
     finding.reason = loss.reason if loss else ""
     finding.fix = runner.remedy_for_loss(loss) if loss else runner.remedy_for_unknown(finding)
-    if not finding.fix and finding.verdict is Verdict.EQUIVALENT and finding.fields:
-        finding.fix = schema.explain(finding.cause, min(finding.fields)).fix
+    if not finding.fix and finding.verdict is Verdict.EQUIVALENT:
+        finding.fix = max((schema.explain(finding.cause, field).fix for field in finding.fields), default="")
 
 
 def _case(suite: LoadedSuite, finding: Finding) -> Case:

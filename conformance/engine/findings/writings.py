@@ -41,7 +41,7 @@ class Writings:
                     writing.has_mode = mode in runner.operations
                     self._add_open_orders(writing, runner, exercised)
                     for cause, obstacle in writing.obstacles.items():
-                        obstacle.runtime_fix = runner.remedy_for(cause)
+                        obstacle.runtime_fix = runner.option_for(cause)
         return list(self._writings.values())
 
     def _writing(self, label: str, mode: Mode) -> Writing:

@@ -119,8 +119,6 @@ def _check_names(manifest: Manifest, path: Path) -> None:
         if option.writes_like:
             _require(option.writes_like, wire_format.operations, "operation", f"{where}: writes_like")
     for where, keys in {str(path): manifest, **versions, **options}.items():
-        for quirk in keys.remedies:
-            _require(quirk, _quirks(wire_format), "quirk", f"{where}: [remedies]")
         for operation in keys.operations:
             _require(operation, wire_format.operations, "operation", where)
         for loss in keys.losses:

@@ -118,8 +118,6 @@ class VersionKeys(BuildKeys, frozen=True):
     operations: tuple[str, ...] = ()
     dialect: dict[str, Any] | None = None
     losses: tuple[Loss, ...] = ()
-    remedies: dict[str, str] = {}
-    """By a harmless quirk, what ends it."""
 
 
 class Option(VersionKeys, frozen=True):

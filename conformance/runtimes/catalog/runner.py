@@ -70,24 +70,21 @@ class Runner:
                 return loss
         return None
 
-    def remedy_for(self, cause: str) -> str:
-        """What ends a harmless quirk, such as `map-order`. Empty if nothing is known to."""
-        return self._option_for(cause) or self.manifest.remedies.get(cause, "")
-
     def remedy_for_loss(self, loss: Loss) -> str:
         if loss.fix is not None:
             return loss.fix
-        return self._option_for(loss.cause) or upgrade_for(loss, self.manifest)
+        return self.option_for(loss.cause) or upgrade_for(loss, self.manifest)
 
     def remedy_for_unknown(self, finding: Finding) -> str:
         """What the cause implies, for a finding that no known behaviour explains."""
         if finding.verdict in (Verdict.EQUIVALENT, Verdict.NONCANONICAL):
-            return self.remedy_for(finding.cause)
+            return self.option_for(finding.cause)
         # Our own runners generate their code for each schema.
         is_ours = not self.is_testee and self.folder.parent == bundled("runners").resolve()
         return REGENERATE if shows_stale_code(finding) and not is_ours else ""
 
-    def _option_for(self, cause: str) -> str:
+    def option_for(self, cause: str) -> str:
+        """Says how to set an option that ends a cause. Empty if it has none."""
         for name, option in self.manifest.options_in(self.version).items():
             if cause in option.mends and name not in self.options:
                 label = f"{self.name}+{name}{self.label.removeprefix(self.name)}"

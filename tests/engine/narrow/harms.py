@@ -19,7 +19,8 @@ def spoil(message):
                 sys.exit("planted crash")
             if action == "refuse":
                 raise ValueError("planted refusal")
-            message.ClearField(name)
+            changed = {"cut": value.partition("\0")[0], "shout": value.upper(), "blot": "#" * len(value)}
+            setattr(message, name, changed.get(action, ""))
 
 
 def roundtrip(cls, data, _argument):

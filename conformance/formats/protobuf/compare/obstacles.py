@@ -5,52 +5,50 @@ from conformance.formats.protobuf.wire.types import Field, MessageType
 from conformance.model import causes as shared
 from conformance.model.agreement import Explanation
 
-_AS_LIST = "make it a repeated message of key and value, which has the same bytes"
-_BY_CAUSE: dict[str, Explanation] = {
-    causes.MAP_ORDER: Explanation("is a map", _AS_LIST),
-    causes.MAP_ENTRY_DEFAULTS: Explanation("is a map, whose entries lose a zero key or value", _AS_LIST),
-    causes.EXPLICIT_DEFAULT: Explanation(
-        "is written where a program sets it to zero", "declare it `optional`"
-    ),
-    causes.UNPACKED_REPEATED: Explanation("is not packed", "declare it `[packed = true]`"),
-    causes.PACKED_REPEATED: Explanation("is packed, against its schema"),
-    shared.NAN_PAYLOAD: Explanation("can hold a NaN, whose bits are not kept"),
+FIXES: dict[str, str] = {
+    causes.MAP_ORDER: "Use a repeated entry message in place of the map, and sort it yourself.",
+    causes.MAP_ENTRY_DEFAULTS: "Use an entry message with `optional` key and value in place of the map.",
+    causes.UNPACKED_REPEATED: "Declare the field `[packed = true]`.",
+    causes.EXTENSION_ORDER: "Declare the extension as an ordinary field with the same number.",
+    causes.DECLARATION_ORDER: "Declare the fields in the order of their numbers.",
+    causes.ONEOF_LAST: "In a new schema, give the members of a oneof the highest numbers.",
+    causes.ONEOF_POSITION: "In a new schema, number the members of a oneof with no other field between them.",
+}
+_PREDICATES: dict[str, str] = {
+    causes.MAP_ORDER: "is a map",
+    causes.MAP_ENTRY_DEFAULTS: "is a map, whose entries lose a zero key or value",
+    causes.EXPLICIT_DEFAULT: "is written where a program sets it to zero",
+    causes.UNPACKED_REPEATED: "is not packed",
+    causes.PACKED_REPEATED: "is packed, against its schema",
+    shared.NAN_PAYLOAD: "can hold a NaN, whose bits are not kept",
 }
 
 
 def explain(cause: str, message_type: MessageType, field: Field) -> Explanation:
+    if cause in _PREDICATES:
+        return Explanation(f"{field.descriptor.full_name} {_PREDICATES[cause]}", FIXES.get(cause, ""))
+    what = _why_late(cause, message_type, field)
+    return Explanation(what, FIXES[cause]) if what else Explanation()
+
+
+def _why_late(cause: str, message_type: MessageType, field: Field) -> str:
     """For a cause of order, the field is the one that is written too late."""
-    name = field.descriptor.full_name
-    if cause in _BY_CAUSE:
-        return _BY_CAUSE[cause]._replace(what=f"{name} {_BY_CAUSE[cause].what}")
     fields = list(message_type.fields.values())
     higher = [each for each in fields if each.number > field.number and not each.extension]
-    if cause in (causes.EXTENSION_ORDER, causes.UNKNOWN_ORDER):
+    if cause == causes.EXTENSION_ORDER:
         for extension in (each for each in (field, *fields) if each.extension):
-            return Explanation(
-                f"{extension.descriptor.full_name} is an extension",
-                "make it an ordinary field, which has the same bytes",
-            )
+            return f"{extension.descriptor.full_name} is an extension"
     if cause == causes.DECLARATION_ORDER:
         for other in (each for each in higher if fields.index(each) < fields.index(field)):
-            return Explanation(
-                f"{message_type.name} declares {_numbered(other)} before {_numbered(field)}",
-                "declare the fields in the order of their numbers, which changes no data",
-            )
+            return f"{message_type.name} declares {_numbered(other)} before {_numbered(field)}"
     if cause == causes.ONEOF_LAST and field.oneof is not None:
         for other in (each for each in higher if each.oneof is None or each.oneof < field.oneof):
-            return Explanation(
-                f"the oneof {_oneof(field)} has a lower number than {_numbered(other)}",
-                "in new messages, give a oneof the highest numbers",
-            )
+            return f"the oneof {_oneof(field)} has a lower number than {_numbered(other)}"
     if cause == causes.ONEOF_POSITION:
         lower = {each.oneof for each in fields if each.number < field.number} - {None, field.oneof}
         for other in (each for each in higher if each.oneof in lower):
-            return Explanation(
-                f"the oneof {_oneof(other)} has numbers on both sides of {_numbered(field)}",
-                "in new messages, give a oneof the highest numbers",
-            )
-    return Explanation()
+            return f"the oneof {_oneof(other)} has numbers on both sides of {_numbered(field)}"
+    return ""
 
 
 def _numbered(field: Field) -> str:

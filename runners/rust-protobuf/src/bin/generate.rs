@@ -92,7 +92,7 @@ fn generate(
     let own = own.collect::<Result<Vec<_>, _>>()?;
     // JSON needs the descriptors that lite code leaves out. Reading and writing are the same.
     let customize = Customize::default().lite_runtime(false);
-    let customize = customize.btreemap(std::env::var_os("CONFORMANCE_BTREE_MAP").is_some());
+    let customize = customize.btreemaps(std::env::var_os("CONFORMANCE_BTREE_MAP").is_some());
     protobuf_codegen::gen_and_write::gen_and_write(
         files, "protoc", &own, folder, &customize, &Unchanged,
     )?;
