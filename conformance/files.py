@@ -5,7 +5,7 @@ import re
 import shutil
 import tomllib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
@@ -55,6 +55,15 @@ def read_toml(path: Path) -> dict[str, Any]:
     raise ConformanceError(f"{path}: nested deeper than the limit of 100")
 
 
+def read_yaml(path: Path) -> Any:
+    import yaml
+
+    try:
+        return yaml.load(read_text(path), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    except (yaml.YAMLError, RecursionError) as error:
+        raise ConformanceError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
+
+
 def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """An `object_pairs_hook` for `json`, which by itself keeps the last value of a repeated key."""
     members = dict(pairs)
@@ -102,11 +111,16 @@ def bundled(name: str) -> Path:
     return package / name if (package / name).is_dir() else package.parent / name
 
 
-def visible_files(folder: Path) -> Iterator[Path]:
+def visible_files(folder: Path, is_left_out: Callable[[Path], bool] = lambda _: False) -> Iterator[Path]:
+    """`is_left_out` is asked of files, and of folders before they are entered."""
+
     def refuse(error: OSError) -> NoReturn:
         raise ConformanceError(f"{error.filename}: {error.strerror}")
 
+    def visible(parent: str, names: list[str]) -> Iterator[Path]:
+        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        return (path for path in paths if not is_left_out(path))
+
     for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        yield from (file for file in files if not (file.is_fifo() or file.is_socket()))
+        folders[:] = [path.name for path in visible(parent, folders)]
+        yield from (file for file in visible(parent, names) if not (file.is_fifo() or file.is_socket()))

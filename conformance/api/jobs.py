@@ -2,22 +2,31 @@
 
 from collections.abc import Container, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
+from conformance.config.project import repository_root
 from conformance.config.settings import Settings
 from conformance.engine.jobs.check import CheckJob
 from conformance.engine.judge.outcomes import PYTHON
 from conformance.formats import COMPILERS
 from conformance.model.errors import ConformanceError
+from conformance.model.labels import Label
 from conformance.runtimes.catalog.runner import Runner
 from conformance.runtimes.catalog.selection import select_runners
 from conformance.runtimes.protocol.testee import testee_runner
 from conformance.suites.baseline import Entry, read_baseline
 from conformance.suites.loading import LoadedSuite
 
+if TYPE_CHECKING:
+    from conformance.runtimes.shipped.selection import ShippedRunners
+
+SHIPPED = "shipped"
+
 
 def resolve_job(settings: Settings, suites: Sequence[LoadedSuite], is_whole: bool) -> CheckJob:
     runners = choose_runners(settings, {suite.format.name for suite in suites})
-    return asking(CheckJob(settings, suites, runners, load_baseline(settings)), is_whole)
+    job = CheckJob(settings, suites, runners, load_baseline(settings), untested=untested_code(settings))
+    return asking(job, is_whole)
 
 
 def asking(job: CheckJob, is_whole: bool) -> CheckJob:
@@ -40,8 +49,17 @@ def load_baseline(settings: Settings) -> list[Entry]:
 
 
 def choose_runners(settings: Settings, formats: Container[str]) -> list[Runner]:
-    """`formats` narrows only the default runners."""
-    runners = select_runners(settings.runners, settings.runner_folders, formats)
+    """`formats` narrows only the default runners, and those that `shipped` finds."""
+    names, folders = settings.runners, settings.runner_folders
+    shipped = [each for each in dict.fromkeys(names or ()) if Label.parse(each).folder is not None]
+    others = names and [each for each in names if each not in (*shipped, SHIPPED)]
+    runners = select_runners(others, folders, formats)
+    if names and (shipped or SHIPPED in names):
+        chooser = shipped_runners(settings)
+        runners += [
+            *map(chooser.select, shipped),
+            *(chooser.all(formats, shipped) if SHIPPED in names else ()),
+        ]
     for name in settings.testees:
         if name in (PYTHON, *COMPILERS, *(runner.label for runner in runners)):
             raise ConformanceError(f"the testee {name} needs another name: a runner or compiler has that one")
@@ -49,6 +67,16 @@ def choose_runners(settings: Settings, formats: Container[str]) -> list[Runner]:
         testee_runner(name, command, settings.origin(f"testees.{name}"))
         for name, command in settings.testees.items()
     ]
+
+
+def shipped_runners(settings: Settings) -> "ShippedRunners":
+    from conformance.runtimes.shipped.selection import ShippedRunners
+
+    return ShippedRunners(settings.project, repository_root(settings.project), settings.runner_folders)
+
+
+def untested_code(settings: Settings) -> list[str]:
+    return shipped_runners(settings).untested() if SHIPPED in (settings.runners or ()) else []
 
 
 def require_format(asked: Sequence[Runner], suites: Sequence[LoadedSuite]) -> None:

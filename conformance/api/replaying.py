@@ -29,10 +29,10 @@ def replay(finding: str, **options: Any) -> Report:
     folder = folder_at(saved.place, resolve_settings({}))
     imports = [folder / each for each in saved.import_paths]
     here = resolve_settings({**options, "suites": saved.target, "types": saved.type, "import_paths": imports})
-    settings = replace(here, folder=folder)
+    settings = replace(here, folder=folder, project=here.project if here.file else folder)
     suite = load_suites(find_suites(settings), settings)[0]
     if token != finding:  # A testee's command was then typed here, and not copied from a replay line.
-        settings = here
+        settings = replace(here, project=settings.project)
     testees = {name: command for name, command in settings.testees.items() if name == saved.runner}
     is_runner = not testees and saved.runner not in (suite.reference_name, PYTHON)
     settings = replace(settings, runners=(saved.runner,) if is_runner else (), testees=testees, jobs=1)

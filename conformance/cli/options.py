@@ -98,9 +98,9 @@ testees = click.option(
 )
 runners = click.option(
     "--runners",
-    metavar="A,B|all|none",
+    metavar="A,B|shipped|all|none",
     callback=split_names,
-    help="Runtimes, each NAME or NAME@VERSION. Default: the Python ones.",
+    help="Runtimes, each NAME, NAME@VERSION, or NAME:DIR for your generated code. Default: the Python ones.",
 )
 
 

@@ -29,10 +29,12 @@ def find_project_file(start: Path) -> tuple[Path | None, dict[str, Any]]:
 
 def project_root(settings: Settings) -> Path:
     """The folder of the project's file; without one, the git root, or else the working folder."""
-    if settings.file:
-        return settings.project
-    folders = (settings.folder, *settings.folder.parents)
-    return next((each for each in folders if (each / ".git").exists()), settings.folder)
+    return settings.project if settings.file else repository_root(settings.folder)
+
+
+def repository_root(folder: Path) -> Path:
+    """The git root, or else the folder itself."""
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
 
 
 def place_in_project(settings: Settings) -> str:

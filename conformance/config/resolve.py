@@ -11,6 +11,7 @@ from conformance.config.project import find_project_file
 from conformance.config.settings import MAX_CASES, Settings
 from conformance.formats import COMPILERS
 from conformance.model.errors import ConformanceError
+from conformance.model.labels import Label
 from conformance.validation import read_keys
 
 _SETTINGS = [each for each in fields(Settings) if each.metadata]
@@ -34,6 +35,8 @@ def resolve_settings(
     if stored.get("suites") == ():
         raise ConformanceError(f"{file}: suites is empty, so there is nothing to check")
     given = _read(_as_table(options), OPTION_KEYS, folder, "options")
+    if "runners" in given and folder != project:
+        given["runners"] = tuple(_seen_from(project, Label.parse(each), folder) for each in given["runners"])
     # What is asked for by name is meant, though the file skips it.
     stored["skip"] = tuple(name for name in stored.get("skip", ()) if name not in given.get("only", ()))
     values = stored | given
@@ -47,6 +50,13 @@ def resolve_settings(
     if "cases" in stored and not 0 <= stored["cases"] <= MAX_CASES:
         raise ConformanceError(f"{file}: cases cannot be {stored['cases']}; it is from 0 to {MAX_CASES:,}")
     return Settings(folder, project, file, frozenset([*given, *testees]), compilers, **values)
+
+
+def _seen_from(project: Path, label: Label, folder: Path) -> str:
+    """A baseline and a replay know a runner by its label, so that holds in every folder of the project."""
+    if not label.folder or Path(label.folder).expanduser().is_absolute():
+        return str(label)
+    return str(label._replace(folder=Path(os.path.relpath(folder / label.folder, project)).as_posix()))
 
 
 def _read(table: Any, keys: Mapping[str, Any], base: Path, where: object) -> dict[str, Any]:

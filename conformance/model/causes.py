@@ -73,6 +73,7 @@ UNSUPPORTED_FEATURE = Cause(
     "unsupported-feature", Verdict.UNSUPPORTED, "The runtime lacks a feature that the schema uses")
 DOES_NOT_BUILD = Cause(
     "does-not-build", Verdict.UNSUPPORTED, "Its generator refuses the schema, or its code does not compile")
+NO_CODE = Cause("no-code", Verdict.UNSUPPORTED, "The shipped code has none of the schema's types")
 MISSING_TYPE = Cause("missing-type", Verdict.UNSUPPORTED, "The runner does not have this type")
 SKIPPED_VALUE = Cause("skipped-value", Verdict.UNSUPPORTED, "The runner has the type, but skips valid values")
 
@@ -90,5 +91,5 @@ RENAMED = Cause("renamed", Verdict.LOSSY, "A field or enum value has another nam
 RPC_CHANGED = Cause("rpc-changed", Verdict.REJECTED, "An RPC is gone, or is called in another way")
 # fmt: on
 
-SCHEMA_UNSUPPORTED = (UNSUPPORTED_FEATURE, DOES_NOT_BUILD)
+SCHEMA_UNSUPPORTED = (UNSUPPORTED_FEATURE, DOES_NOT_BUILD, NO_CODE)
 """The causes that hold for all types of a schema."""

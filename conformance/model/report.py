@@ -180,6 +180,8 @@ class Report:
     strict: bool = False
     left_out: set[str] = field(default_factory=set)
     """The concerns and checks that `--only` and `--skip` took out."""
+    untested: set[str] = field(default_factory=set)
+    """The generated code that `shipped` found, and has no runner for."""
     shards: list[tuple[int, int]] = field(default_factory=list)
     """The parts (I, N) of a split run that this report holds; empty for a whole run."""
     seconds: float = 0.0
@@ -263,6 +265,7 @@ def combine(parts: Iterable[Report]) -> Report:
         whole.exact |= part.exact
         whole.strict |= part.strict
         whole.left_out |= part.left_out
+        whole.untested |= part.untested
         whole.shards = sorted(whole.shards + part.shards)
         whole.seconds += part.seconds
         whole.versions |= part.versions

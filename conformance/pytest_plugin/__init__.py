@@ -27,9 +27,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("conformance", "conformance suites (default: the project's settings)").addoption
     add(
         "--conformance-runners",
-        metavar="A,B|all|none",
+        metavar="A,B|shipped|all|none",
         type=lambda given: [name.strip() for name in given.split(",")],
-        help="runtimes, each NAME or NAME@VERSION",
+        help="runtimes, each NAME, NAME@VERSION or NAME:DIR",
     )
     add("--conformance-cases", metavar="N", type=int, help="generated cases per type")
     add("--conformance-seed", metavar="S", type=int, help="the seed of the generated cases")

@@ -8,7 +8,7 @@ from typing import Any
 
 import pytest
 
-from conformance.api.jobs import asking, choose_runners, load_baseline
+from conformance.api.jobs import asking, choose_runners, load_baseline, untested_code
 from conformance.config.project import find_project_file
 from conformance.config.resolve import OPTION_KEYS, resolve_settings
 from conformance.config.settings import Settings
@@ -64,7 +64,8 @@ class OpenProject:
     def bare_job(self) -> CheckJob:
         """Its runners and its baseline, which decide what tests a suite has."""
         settings = self.settings
-        return CheckJob(settings, [], choose_runners(settings, FORMATS), load_baseline(settings))
+        runners = choose_runners(settings, FORMATS)
+        return CheckJob(settings, [], runners, load_baseline(settings), untested=untested_code(settings))
 
     @cached_property
     def job(self) -> CheckJob:

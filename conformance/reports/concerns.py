@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from conformance.model.checks import Concern
+from conformance.model.labels import Label
 from conformance.model.report import Report
 from conformance.model.verdicts import Verdict
 from conformance.reports.matrix import Cell, State, matrices
@@ -53,7 +54,7 @@ def by_concern(report: Report) -> list[RunnerRow]:
 
 
 def with_version(runner: str, version: str) -> str:
-    return runner if runner.endswith(f"@{version}") else f"{runner} {version}".rstrip()
+    return runner if Label.parse(runner).version == version else f"{runner} {version}".rstrip()
 
 
 def extent(report: Report) -> str:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from conformance.model.errors import ConformanceError
+from conformance.model.labels import Label
 from conformance.model.report import Finding, Report
 from conformance.model.round_trips import GOLDEN
 from conformance.reports.summary import Section, place
@@ -141,7 +142,7 @@ def _without(report: Report, suites: list[str]) -> Report:
 def _pairs(new: set[str], old: set[str]) -> Iterator[tuple[str, str]]:
     """A runner meets its own label if the old run has it, or else its other versions."""
     for label in sorted(new):
-        kin = {other for other in old if other.partition("@")[0] == label.partition("@")[0]}
+        kin = {other for other in old if Label.parse(other).name == Label.parse(label).name}
         for other in [label] if label in old else sorted(kin - new or kin):
             yield label, other
 

@@ -114,6 +114,7 @@ class _Report(Struct):
     schemas: dict[str, str] = {}
     strict: bool = False
     left_out: set[str] = set()
+    untested: set[str] = set()
     writings: list[Writing] = []
 
     def __post_init__(self) -> None:
@@ -178,6 +179,7 @@ def load(path: Path) -> Report:
         schemas=stored.schemas,
         strict=stored.strict,
         left_out=stored.left_out,
+        untested=stored.untested,
         writings=stored.writings,
         results=[*map(_result, stored.results)],
         findings=sorted(findings, key=lambda each: each.key),

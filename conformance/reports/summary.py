@@ -61,7 +61,7 @@ def _not_checked(report: Report) -> list[str]:
         missed.append(f"the {'check' if len(checks) == 1 else 'checks'} {listed(checks, 8)}")
     if unseen := _without_values(report):
         missed.append(f"the values of {listed(unseen)}")
-    return missed
+    return missed + sorted(report.untested)
 
 
 def _without_values(report: Report) -> list[str]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from conformance.engine.gate.completeness import gaps
 from conformance.engine.job import Job, Stale
 from conformance.model.changes import CHANGES
+from conformance.model.labels import Label
 from conformance.model.report import NEW, Finding, Problem, Report, add_finding
 from conformance.model.sites import ORDINARY, PLAIN, Site, Traits
 from conformance.model.verdicts import Verdict
@@ -45,6 +46,7 @@ def _is_expected(job: Job, finding: Finding) -> bool:
         and finding.verdict.is_acceptable
         and runner is not None
         and is_built_in(runner.name)
+        and not runner.shipped
         and any(suite.suite.built_in for suite in job.suites if suite.name == finding.suite)
     )
 
@@ -90,7 +92,9 @@ def _updated(job: Job, report: Report, stale: Stale) -> list[Entry]:
         for site in (each for each in finding.sites if ORDINARY not in each.traits):
             special[*finding.key[1:5], site.field].add(site.traits)
     # Unversioned runners come first, so that their entries serve other versions too. So do plain values.
-    for finding in sorted(failures, key=lambda each: ("@" in each.runner, _rarity(each), each.size)):
+    for finding in sorted(
+        failures, key=lambda each: (bool(Label.parse(each.runner).version), _rarity(each), each.size)
+    ):
         if not finding.sites and not any(_admits(job, each, finding) for each in entries):
             entries.append(_entry(job, finding, PLAIN))  # A schema or a type is unsupported.
         wanted: dict[Traits, set[Site]] = defaultdict(set)
@@ -167,7 +171,7 @@ def _entry(job: Job, finding: Finding, traits: Traits) -> Entry:
         verdict=finding.verdict,
         cause=finding.cause,
         kind=finding.kind,
-        versions=() if runner.label == runner.name else (runner.label.partition("@")[2],),
+        versions=() if runner.label == runner.name else (str(Label.parse(runner.label).version),),
         reason=next((each.reason for each in earlier if each.reason), finding.reason or error),
         suite=finding.suite,
         type=finding.type,

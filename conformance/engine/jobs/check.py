@@ -30,6 +30,8 @@ from conformance.suites.targets import place_of
 class CheckJob(Job):
     asked_checks: Collection[tuple[str, str]] = ()
     """The optional checks that must get cases, as in the report."""
+    untested: Collection[str] = ()
+    """The shipped code that no runner takes."""
     referenced: bool = True
     """Whether the compiler gets more than the golden cases."""
     stored: Container[tuple[str, str]] | None = None
@@ -44,7 +46,7 @@ class CheckJob(Job):
         report, settings = super().opening(), self.settings
         compilers = {suite.reference_name: suite.compiler.version for suite in self.suites}
         report.exact, report.shards = settings.exact, [settings.shard] if settings.shard else []
-        report.strict = settings.strict
+        report.strict, report.untested = settings.strict, set(self.untested)
         report.left_out = {name for each in self.suites for name in each.selection.left_out(each.switched_on)}
         report.versions = compilers | report.versions
         report.compilers, report.chosen_compilers = set(compilers), compilers.keys() & settings.compilers
@@ -54,6 +56,10 @@ class CheckJob(Job):
             report.schemas = {each.name: checksum(record_bytes(each.opened.record)) for each in self.suites}
         if not settings.shard or settings.shard[0] == 1:
             report.problems += [problem for suite in self.suites for problem in stray_problems(suite)]
+            for suite in self.suites:
+                for runner in self.runners_of(suite):
+                    if runner.shipped and not runner.shipped.files:
+                        report.notes[suite.name, f"{runner.label}: {runner.shipped.origin}"] = 0
             for part in (self.record_report(settings, each) for each in self.suites if self.record_report):
                 report.problems += part.problems
                 report.notes.update(part.notes)

@@ -27,6 +27,7 @@ class RunnerJudge(Judge):
         self._schema = suite.schema
         self._plain = suite.check_named(EXCHANGE)
         self._dialects = {operation: runner.dialect(operation) for operation in runner.operations}
+        self._is_held = runner.is_held_to_dialect
         self._triage = Triage(self._plain, self.ask)
         self._missing: dict[str, bool] = {}
 
@@ -133,6 +134,8 @@ class RunnerJudge(Judge):
             if each.cause
             not in (*left_to_chance(dialect), causes.NAN_PAYLOAD)  # Languages have their own NaN.
         ]
+        if unexpected and not self._is_held:
+            return Outcome(found, output)
         return Outcome([*found, *unexpected], output, predicted)
 
     def _run_controls(self, cases: Sequence[Case], outcomes: list[Outcome | Skip]) -> None:

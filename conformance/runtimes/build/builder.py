@@ -12,19 +12,27 @@ from typing import Any
 from msgspec import to_builtins
 
 from conformance.formats import FORMATS
-from conformance.model.causes import DOES_NOT_BUILD, SCHEMA_UNSUPPORTED, UNSUPPORTED_FEATURE
+from conformance.model.causes import DOES_NOT_BUILD, NO_CODE, SCHEMA_UNSUPPORTED, UNSUPPORTED_FEATURE
 from conformance.model.checks import Skip
 from conformance.model.differences import Difference
 from conformance.model.errors import ConformanceError
 from conformance.model.schema import Compiler, Schema
 from conformance.runtimes.build import templates
 from conformance.runtimes.build.steps import BuildDir, UnsupportedSchemaError
-from conformance.runtimes.catalog.manifest import BuildKeys
+from conformance.runtimes.catalog.manifest import BuildKeys, Manifest, SetupKeys
 from conformance.runtimes.catalog.runner import Runner
-from conformance.runtimes.catalog.sources import Source, digest, read_sources, read_tree, watched_digest
+from conformance.runtimes.catalog.sources import (
+    Source,
+    digest,
+    read_sources,
+    read_tree,
+    shipped_digest,
+    watched_digest,
+)
 from conformance.runtimes.install import cache, conda, toolchains
 from conformance.runtimes.install.compilers import Compilers, find_compiler, install_compiler, is_version
 from conformance.runtimes.protocol.launch import Launch
+from conformance.runtimes.shipped.signs import mentions_any
 
 _QUIET_SECONDS = 1
 
@@ -62,20 +70,19 @@ class _Builder:
         self.manifest = manifest = runner.manifest
         self.title = f"{runner.folder.name} {runner.version}".strip()
         self.sources = read_sources(runner.folder, runner.recipes, manifest)
-        self.watched = watched_digest(runner.folder, manifest)
+        self.shipped = _shipped_variable(runner)
+        self.watched = watched_digest(runner.folder, manifest) | shipped_digest(runner.shipped)
         tools = {name: toolchains.find_tool(name, tool) for name, tool in manifest.tools.items()}
         inherited = [Path(entry).absolute() for entry in os.get_exec_path()]
         self.path = tuple(str(tool.parent) for tool in tools.values() if tool.parent not in inherited)
         self.variables = _variables(runner, tools, compilers)
         identities = [toolchains.identity(program) for program in (Path(sys.executable), *tools.values())]
-        keys = to_builtins([getattr(manifest, key) for key in BuildKeys.__struct_fields__])
-        self.shared = cache.place(
-            "runners", self.title, [keys, self.variables, identities, digest(self.sources)]
-        )
+        setup = [_keys(manifest, SetupKeys), self.variables, identities, digest(self.sources)]
+        self.shared = cache.place("runners", self.title, setup)
 
     def build(self, schema: Schema) -> Launch | Skip:
         build_dir, exported = self._prepare("builds", schema)
-        receipt = cache.once(build_dir.folder, lambda: self._make(build_dir, exported), _is_receipt)
+        receipt = cache.once(build_dir.folder, lambda: self._make(schema, build_dir, exported), _is_receipt)
         for cause in SCHEMA_UNSUPPORTED:
             if (reason := receipt.get(cause)) is not None:
                 return Skip(reason, [Difference.of(cause, "", "schema", reason)])
@@ -88,10 +95,14 @@ class _Builder:
         with tempfile.TemporaryDirectory() as scratch:
             description = schema.export(Path(scratch))
             exported = read_tree(Path(scratch))
-        work = cache.place(kind, self.title, [self.shared, self.watched, description, digest(exported)])
-        return self._build_dir(work, schema=description, export=str(work / "schema")), exported
+        key = [self.shared, _keys(self.manifest, BuildKeys), self.shipped, self.watched, description]
+        work = cache.place(kind, self.title, [*key, digest(exported)])
+        variables = {"schema": description, "export": str(work / "schema"), "shipped": self.shipped}
+        return self._build_dir(work, **variables), exported
 
-    def _make(self, build_dir: BuildDir, exported: Mapping[str, Source]) -> dict[str, Any]:
+    def _make(self, schema: Schema, build_dir: BuildDir, exported: Mapping[str, Source]) -> dict[str, Any]:
+        if (code := self.runner.shipped) and code.files and not mentions_any(code.files, schema.all_types):
+            return {NO_CODE: "its code has none of this schema's types"}
         for rule in self.manifest.unsupported:
             if templates.evaluate(rule.when, build_dir.variables):
                 return {UNSUPPORTED_FEATURE: templates.render(rule.reason, build_dir.variables)}
@@ -103,7 +114,8 @@ class _Builder:
             needed = {folder: stamp for folder, stamp in self.in_use.items() if folder.parent != builds}
             if folder := cache.disturbed(needed):
                 raise cache.damage_error(folder) from None
-            self._build_control()
+            if not self.shipped:
+                self._build_control()
             return {DOES_NOT_BUILD: str(error)}
         return {
             "run": templates.render_command(self.manifest.run, build_dir.variables),
@@ -156,9 +168,22 @@ class _Builder:
             "work": str(folder),
             "shared": str(self.shared),
             "glob": glob,
+            "shipped": None,
             "jobs": os.cpu_count() or 1,
         }
         return BuildDir(folder, self.manifest, self.variables | variables | extra, self.path)
+
+
+def _keys(manifest: Manifest, kind: type[SetupKeys]) -> Any:
+    return to_builtins([getattr(manifest, key) for key in kind.__struct_fields__])
+
+
+def _shipped_variable(runner: Runner) -> dict[str, Any] | None:
+    """None where the code is generated in the build."""
+    if not ((code := runner.shipped) and code.files):
+        return None
+    files = [file.relative_to(code.root).as_posix() for file in code.files]
+    return {"root": str(code.root), "folder": str(code.folder), "files": files, "lock": dict(code.lock)}
 
 
 def _is_receipt(made: Any) -> bool:
@@ -189,6 +214,7 @@ def _variables(runner: Runner, tools: Mapping[str, Path], compilers: Compilers) 
         "version": runner.version,
         "installed": runner.installed,
         "source": str(runner.folder),
+        "buf_plugins": dict(runner.shipped.plugins) if runner.shipped else {},
         "python": sys.executable,
         "platform": sys.platform,
         "tools": {name: str(path) for name, path in tools.items()},

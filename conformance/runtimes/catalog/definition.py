@@ -30,11 +30,13 @@ class Definition(NamedTuple):
     """Its keys and theirs, as one runner.toml would have them."""
     manifest: Manifest
 
-    def of_version(self, version: str, options: Sequence[str] = ()) -> Manifest:
+    def of_version(self, version: str, options: Sequence[str] = (), is_shipped: bool = False) -> Manifest:
         """An unlisted version is taken to behave like the listed one before it, or else like the oldest."""
         listed = self.manifest.listed_versions
         earlier = [each for each in listed if version_key(each) <= version_key(version)] or listed[:1]
         table = _overlay(self.table, self.table["versions"][earlier[-1]]) if earlier else self.table
+        if is_shipped:  # It generates nothing, unless it says so.
+            table = _overlay({**table, "generate": []}, _version_keys(table["shipped"]))
         for name in options:
             table = self._with_option(table, name)
         return read_table(table, Manifest, self.folder / MANIFEST)
@@ -45,8 +47,11 @@ class Definition(NamedTuple):
         if option.writes_like and "dialect" in table:
             operations = FORMATS[self.manifest.format].operations
             table["dialect"] = dialect_for(table["dialect"], option.writes_like, operations)
-        keys = table["options"][name]
-        return _overlay(table, {key: keys[key] for key in keys if key in VersionKeys.__struct_fields__})
+        return _overlay(table, _version_keys(table["options"][name]))
+
+
+def _version_keys(table: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in table.items() if key in VersionKeys.__struct_fields__}
 
 
 def read_definition(folder: Path) -> Definition:
@@ -118,7 +123,8 @@ def _check_names(manifest: Manifest, path: Path) -> None:
             _require(cause, wire_format.spellings, "cause", f"{where}: mends")
         if option.writes_like:
             _require(option.writes_like, wire_format.operations, "operation", f"{where}: writes_like")
-    for where, keys in {str(path): manifest, **versions, **options}.items():
+    shipped = {f"{path}: [shipped]": manifest.shipped} if manifest.shipped else {}
+    for where, keys in {str(path): manifest, **versions, **options, **shipped}.items():
         for operation in keys.operations:
             _require(operation, wire_format.operations, "operation", where)
         for loss in keys.losses:

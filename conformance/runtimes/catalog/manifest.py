@@ -8,7 +8,7 @@ from packaging.version import InvalidVersion, Version
 from conformance.model.verdicts import Verdict
 from conformance.validation import Table
 
-VERSION = re.compile(r"[0-9]+(\.[0-9]+)*([-+.]?[A-Za-z][A-Za-z0-9.]*)?")
+VERSION = re.compile(r"[0-9]+(\.[0-9]+)*(([-+]|[.]?(?=[A-Za-z]))[A-Za-z0-9][A-Za-z0-9.+-]*)?")
 
 
 def version_key(version: str) -> Version:
@@ -96,16 +96,21 @@ class Loss(Table, frozen=True):
             raise ValueError(f"value does not fit error: {error}") from None
 
 
-class BuildKeys(Table, frozen=True):
-    """All that bears on a build. A change to any other key builds nothing again."""
+class SetupKeys(Table, frozen=True):
+    """All that bears on the folder that a version's builds share."""
 
     compiler: str = ""
     packages: tuple[str, ...] = ()
     tools: dict[str, Tool] = {}
     vars: dict[str, Any] = {}
     env: dict[str, str] = {}
-    unsupported: tuple[UnsupportedRule, ...] = ()
     setup: tuple[Step, ...] = ()
+
+
+class BuildKeys(SetupKeys, frozen=True):
+    """All that bears on a build. A change to any other key builds nothing again."""
+
+    unsupported: tuple[UnsupportedRule, ...] = ()
     generate: tuple[BuildStep, ...] = ()
     build: tuple[BuildStep, ...] = ()
     errors: tuple[KnownError, ...] = ()
@@ -133,6 +138,33 @@ class Option(VersionKeys, frozen=True):
     """The operation whose dialect then holds for all output."""
 
 
+class Sign(Table, frozen=True):
+    """Tells one sort of file by its name, and by what stands near its start."""
+
+    files: tuple[str, ...] = ()
+    header: str = ""
+
+    def __post_init__(self) -> None:
+        _require_pattern("header", self.header)
+
+
+class Shipped(VersionKeys, frozen=True):
+    """How a runner takes a project's own generated code, selected as `NAME:DIR`."""
+
+    ecosystem: str = ""
+    runtime: tuple[str, ...] = ()
+    """The names under which the ecosystem has the runtime. The first that the project locks counts."""
+    code: Sign = Sign()
+    discover: bool = True
+    """Whether `shipped` selects it. Two runners can take the same code."""
+    reads: tuple[str, ...] = ()
+    """The names of the project's other files that a build reads."""
+    plugins: tuple[str, ...] = ()
+    """Its generators, as a buf.gen.yaml names them."""
+    generated_by: Sign = Sign()
+    """A build file that has the code generated."""
+
+
 class Recipe(VersionKeys, frozen=True):
     """A recipe.toml: what several runners share."""
 
@@ -141,6 +173,7 @@ class Recipe(VersionKeys, frozen=True):
     extends: str = ""
     versions: dict[str, VersionKeys] = {}
     options: dict[str, Option] = {}
+    shipped: Shipped | None = None
     any_version: bool = False
     installed: str = ""
 

@@ -1,15 +1,17 @@
 """One version of one runtime, and what is known of it."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
 from conformance.files import bundled
 from conformance.formats import FORMATS
 from conformance.model.checks import Check
 from conformance.model.differences import Difference
+from conformance.model.labels import Label
 from conformance.model.report import Finding
 from conformance.model.requests import ROUNDTRIP
 from conformance.model.schema import Dialect
@@ -21,11 +23,30 @@ from conformance.runtimes.catalog.remedies import REGENERATE, shows_stale_code, 
 
 
 @dataclass(frozen=True)
+class ShippedCode:
+    """A project's generated code for one runtime. All paths are absolute."""
+
+    folder: Path
+    root: Path
+    """Of the project, in its ecosystem's sense: the folder with the go.mod, say."""
+    files: tuple[Path, ...]
+    """Empty if the project generates them at build time, as we then do."""
+    origin: str
+    """For people: where the code and the version come from."""
+    inputs: tuple[Path, ...] = ()
+    """The other files that bear on a build, such as lock files."""
+    lock: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """What the ecosystem tells the runner's templates. Empty if the user named the version."""
+    plugins: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """Those of its buf.gen.yaml, by name, each with its `options` and `version`."""
+
+
+@dataclass(frozen=True)
 class Runner:
     name: str
-    """With its options: `go` or `go+deterministic`."""
+    """Its label without a version: `go`, `go+deterministic` or `go:api`."""
     label: str
-    """As it was asked for: its name, or that and a version, as in `go@1.36.0`."""
+    """As it was asked for, as in `go@1.36.0`."""
     version: str
     folder: Path
     """Its own; for a testee, the one that it starts in."""
@@ -37,6 +58,13 @@ class Runner:
     is_testee: bool = False
     """Whether it is only a command, which speaks Google's conformance protocol."""
     options: tuple[str, ...] = ()
+    shipped: ShippedCode | None = None
+
+    @property
+    def is_held_to_dialect(self) -> bool:
+        """Nobody has seen how an unlisted version writes, or code from a generator of the user's choice."""
+        versions = self.manifest.versions
+        return not self.shipped and (not versions or self.version in versions)
 
     @property
     def format(self) -> str:
@@ -81,13 +109,15 @@ class Runner:
             return self.option_for(finding.cause)
         # Our own runners generate their code for each schema.
         is_ours = not self.is_testee and self.folder.parent == bundled("runners").resolve()
-        return REGENERATE if shows_stale_code(finding) and not is_ours else ""
+        is_fresh = is_ours and not (self.shipped and self.shipped.files)
+        return REGENERATE if shows_stale_code(finding) and not is_fresh else ""
 
     def option_for(self, cause: str) -> str:
         """Says how to set an option that ends a cause. Empty if it has none."""
         for name, option in self.manifest.options_in(self.version).items():
             if cause in option.mends and name not in self.options:
-                label = f"{self.name}+{name}{self.label.removeprefix(self.name)}"
+                own = Label.parse(self.label)
+                label = own._replace(runner=f"{own.runner}+{name}")
                 return f"{option.description.removesuffix('.')} (--runners {label})"
         return ""
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from conformance.files import bundled, read_text, read_toml, write_atomically
 from conformance.formats import FORMATS
 from conformance.model.errors import ConformanceError, nearest_or_all
-from conformance.runtimes.catalog.definition import MANIFEST, read_definition
+from conformance.runtimes.catalog.definition import MANIFEST, Definition, read_definition
 from conformance.runtimes.catalog.manifest import VERSION, Manifest, without_v
 from conformance.runtimes.catalog.runner import Runner
 from conformance.runtimes.catalog.sources import read_sources
@@ -130,24 +130,37 @@ def _find(name: str, known: Mapping[str, Path]) -> Path:
 
 def _select(label: str, known: Mapping[str, Path]) -> Runner:
     name, at, asked = label.partition("@")
-    base, options = _split_options(name, known)
-    definition = read_definition(_find(base, known))
+    definition, options = _definition(name, known)
     manifest = definition.manifest
     if (late := asked.partition("+")[2]) and late.partition("+")[0] in manifest.options:
         raise ConformanceError(f"{label}: options come first, as in {name}+{late}@{asked.partition('+')[0]}")
     listed = manifest.listed_versions
     installed = bool(manifest.installed) and not at
     if installed:
-        version = _installed_version(manifest.installed, definition.folder)
+        version = installed_version(definition)
     elif at:
-        version = _resolve_version(label, without_v(asked), listed, manifest.any_version)
+        version = resolve_version(label, asked, manifest)
     else:
         version = listed[-1] if listed else ""
-    _check_options(label, options, manifest, version)
+    check_options(label, options, manifest, version)
     manifest = definition.of_version(version, options)
     return Runner(
         name, label, version, definition.folder, manifest, definition.recipes, installed, options=options
     )
+
+
+def definitions(folders: Sequence[Path] = ()) -> dict[str, Definition]:
+    return {name: read_definition(folder) for name, folder in _runner_folders(folders).items()}
+
+
+def find_definition(name: str, folders: Sequence[Path] = ()) -> tuple[Definition, tuple[str, ...]]:
+    """Also gives the options that the name ends in."""
+    return _definition(name, _runner_folders(folders))
+
+
+def _definition(name: str, known: Mapping[str, Path]) -> tuple[Definition, tuple[str, ...]]:
+    base, options = _split_options(name, known)
+    return read_definition(_find(base, known)), options
 
 
 def _split_options(name: str, known: Container[str]) -> tuple[str, tuple[str, ...]]:
@@ -157,7 +170,7 @@ def _split_options(name: str, known: Container[str]) -> tuple[str, tuple[str, ..
     return "+".join(parts[:end]), tuple(parts[end:])
 
 
-def _check_options(label: str, options: Sequence[str], manifest: Manifest, version: str) -> None:
+def check_options(label: str, options: Sequence[str], manifest: Manifest, version: str) -> None:
     for name in options:
         if name not in manifest.options:
             hint = nearest_or_all(name, manifest.options, "its options are")
@@ -170,19 +183,21 @@ def _check_options(label: str, options: Sequence[str], manifest: Manifest, versi
             raise ConformanceError(f"{label}: {name} is given twice")
 
 
-def _resolve_version(label: str, asked: str, listed: Sequence[str], any_version: bool) -> str:
+def resolve_version(label: str, asked: str, manifest: Manifest) -> str:
+    asked, listed = without_v(asked), manifest.listed_versions
     if not VERSION.fullmatch(asked):
         raise ConformanceError(f"{label}: {asked!r} is not a version such as 1.36.0")
     if matches := [version for version in listed if f"{version}.".startswith(f"{asked}.")]:
         return matches[-1]
-    if not any_version:
+    if not manifest.any_version:
         raise ConformanceError(f"{label}: no such version; this runner lists {', '.join(listed) or 'none'}")
     return asked
 
 
-def _installed_version(distribution: str, folder: Path) -> str:
+def installed_version(definition: Definition) -> str:
     from importlib import metadata
 
+    distribution, folder = definition.manifest.installed, definition.folder
     try:
         return metadata.version(distribution)
     except metadata.PackageNotFoundError:

@@ -11,6 +11,7 @@ from conformance.files import read_bytes, write_atomically
 from conformance.model.errors import ConformanceError
 from conformance.runtimes.catalog.definition import MANIFEST, RECIPE
 from conformance.runtimes.catalog.manifest import Manifest
+from conformance.runtimes.catalog.runner import ShippedCode
 
 _LITTER = {".git", ".venv", ".mypy_cache", ".ruff_cache", "__pycache__", "node_modules"}
 
@@ -54,6 +55,11 @@ def watched_digest(folder: Path, manifest: Manifest) -> dict[str, str]:
     for watched in _matches(folder, manifest.watch, "watch"):
         hashes |= digest(_read_files(watched, Path(watched.anchor)))
     return hashes
+
+
+def shipped_digest(code: ShippedCode | None) -> dict[str, str]:
+    files = (*code.files, *code.inputs) if code and code.files else ()
+    return {str(file): hashlib.sha256(read_bytes(file)).hexdigest() for file in dict.fromkeys(files)}
 
 
 def _matches(folder: Path, patterns: Sequence[str], key: str) -> Iterator[Path]:

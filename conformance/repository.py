@@ -1,0 +1,50 @@
+"""The files that belong to a repository: not those that Git ignores, nor other people's packages."""
+
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from conformance.files import visible_files
+
+_BORROWED = {"node_modules", "site-packages", "vendor", "testdata"}
+"""Folders of other people's code, or of code that is never built."""
+
+
+def unignored_files(folder: Path) -> Iterator[Path]:
+    """The folder itself counts even if it is ignored, since it was asked for."""
+    return visible_files(folder, _ignored(folder).__contains__)
+
+
+def own_files(folder: Path, with_ignored: bool = False) -> Iterator[Path]:
+    ignored = set() if with_ignored else _ignored(folder)
+    return visible_files(folder, lambda path: path in ignored or _is_borrowed(path))
+
+
+def _is_borrowed(path: Path) -> bool:
+    """Cargo and other tools mark their output folders with a CACHEDIR.TAG."""
+    return path.name in _BORROWED or (not path.suffix and os.path.exists(path / "CACHEDIR.TAG"))  # noqa: PTH110 (it never raises)
+
+
+def _ignored(folder: Path) -> set[Path]:
+    """Git decides, so that a tracked file counts whatever a .gitignore says. Without Git, all files count."""
+    listing = ["ls-files", "-z", "--others", "--ignored", "--directory", "--exclude-per-directory=.gitignore"]
+    with suppress(OSError, subprocess.CalledProcessError):
+        try:
+            names = _git(folder, *listing)
+        except subprocess.CalledProcessError:  # A copy of a repository has its .gitignore, but no .git.
+            with tempfile.TemporaryDirectory() as empty:
+                _git(Path(empty), "init", "--quiet", "--bare")
+                names = _git(folder, f"--git-dir={empty}", "--work-tree=.", *listing)
+        return {folder / os.fsdecode(name) for name in names.split(b"\0") if name}
+    return set()
+
+
+def _git(folder: Path, *arguments: str) -> bytes:
+    command = ["git", "-c", "core.fsmonitor=false", *arguments]  # A repository's monitor is a program.
+    env = {name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE")}
+    return subprocess.run(
+        command, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True, check=True
+    ).stdout
