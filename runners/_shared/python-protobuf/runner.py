@@ -1,4 +1,4 @@
-"""A runner on Python's protobuf, 4.25 or newer: `runner.py BACKEND DESCRIPTOR_SET`.
+"""A runner on Python's protobuf, 3.20 or newer: `runner.py BACKEND DESCRIPTOR_SET`.
 
 Generated Python code only hands a descriptor to the runtime, as this does, so there is nothing to build.
 """
@@ -15,6 +15,7 @@ from protocol import serve
 from walker import fill, report
 
 ALWAYS_DETERMINISTIC = "deterministic" in os.environ.get("CONFORMANCE_OPTIONS", "").split()
+HAS_FACTORY_FUNCTIONS = hasattr(message_factory, "GetMessageClass")  # Since 4.22.
 
 
 def encode(message, deterministic=False):
@@ -105,24 +106,39 @@ def load(path):
     pool = descriptor_pool.DescriptorPool()
     for file in files:
         pool.AddSerializedFile(file.SerializeToString())
-    message_factory.GetMessageClassesForFiles([file.name for file in files], pool)  # Registers extensions.
     symbol_database.Default().pool = pool  # Where `==` looks for the type of an Any.
+    names = [file.name for file in files]
+    if HAS_FACTORY_FUNCTIONS:  # Making the classes registers the extensions.
+        message_factory.GetMessageClassesForFiles(names, pool)
+    else:
+        message_factory.MessageFactory.GetMessages(symbol_database.Default(), names)
     return pool
 
 
 def find_class(pool, name):
     try:
-        return message_factory.GetMessageClass(pool.FindMessageTypeByName(name))
+        found = pool.FindMessageTypeByName(name)
     except KeyError:
         return None
+    if HAS_FACTORY_FUNCTIONS:
+        return message_factory.GetMessageClass(found)
+    return symbol_database.Default().GetPrototype(found)
+
+
+def require(backend):
+    if api_implementation.Type() != backend:
+        sys.exit(f"protobuf runs on its {api_implementation.Type()} backend here, not on {backend}")
+
+
+def run(backend, load_pool):
+    require(backend)
+    warnings.simplefilter("ignore")
+    serve(partial(find_class, load_pool()), OPERATIONS)
 
 
 def main():
     backend, schema = sys.argv[1:]
-    if api_implementation.Type() != backend:
-        sys.exit(f"protobuf runs on its {api_implementation.Type()} backend here, not on {backend}")
-    warnings.simplefilter("ignore")
-    serve(partial(find_class, load(schema)), OPERATIONS)
+    run(backend, partial(load, schema))
 
 
 if __name__ == "__main__":
