@@ -80,6 +80,8 @@ class Loss(Table, frozen=True):
     kinds: tuple[str, ...] = ("*",)
     holds: tuple[str, ...] = ()
     """The smallest case holds a type with one of these names."""
+    field_option: str = ""
+    """Every field that shows it has this custom option, as in `gogoproto.nullable=false`."""
     error: str = ""
     """The runtime's own message, or its compiler's, has this pattern."""
     value: str = ""
@@ -157,6 +159,8 @@ class Shipped(VersionKeys, frozen=True):
     code: Sign = Sign()
     discover: bool = True
     """Whether `shipped` selects it. Two runners can take the same code."""
+    before: dict[str, str] = {}
+    """The runner that `shipped` selects in its place, where the locked version is older than the key."""
     reads: tuple[str, ...] = ()
     """The names of the project's other files that a build reads."""
     plugins: tuple[str, ...] = ()

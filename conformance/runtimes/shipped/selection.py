@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from conformance.model.errors import ConformanceError
 from conformance.model.labels import Label
 from conformance.repository import own_files
 from conformance.runtimes.catalog.definition import MANIFEST, Definition
-from conformance.runtimes.catalog.manifest import VERSION
+from conformance.runtimes.catalog.manifest import VERSION, version_key
 from conformance.runtimes.catalog.runner import Runner, ShippedCode
 from conformance.runtimes.catalog.selection import (
     check_options,
@@ -33,7 +34,7 @@ class ShippedRunners:
     def discover(self) -> list[tuple[Label, Found]]:
         found = self._repository.discover(definitions(self._folders))
         return [
-            (Label(name, folder=self._shown(each.folder)), each)
+            (Label(self._for_locked_version(name, each), folder=self._shown(each.folder)), each)
             for name, each in found
             if each.folder.is_relative_to(self._project)
         ]
@@ -72,6 +73,15 @@ class ShippedRunners:
         """The version that the code says it was generated for, if it does."""
         definition, _ = find_definition(label.runner, self._folders)
         return ecosystem_of(definition).stamp(self._question(definition, found))
+
+    def _for_locked_version(self, name: str, found: Found) -> str:
+        definition, _ = find_definition(name, self._folders)
+        for version, other in shipped_table(definition).before.items():
+            with suppress(ConformanceError):  # Whoever asks for the version is told.
+                lock = ecosystem_of(definition).lock(self._question(definition, found))
+                if version_key(lock.version) < version_key(version):
+                    return other
+        return name
 
     def _only_project(self, label: Label, folder: Path, definition: Definition) -> Found:
         """A project that is nested in the folder's own has its own version, and so needs its own label."""
