@@ -1,5 +1,8 @@
 """Packages from conda-forge, installed into the cache on first use."""
 
+import json
+import os
+import re
 import sys
 import textwrap
 from collections.abc import Sequence
@@ -11,6 +14,7 @@ from conformance.model.errors import ConformanceError
 from conformance.runtimes.install import cache
 
 _INSTALLER = Path(__file__).with_name("conda_installer.py")
+_CREDENTIALS = r"(?<=://)[^/\s]*@|/t/[^/\s]+"
 
 
 class InstallError(ConformanceError):
@@ -25,14 +29,24 @@ def install(specs: Sequence[str]) -> Path:
 
 
 def _download(prefix: Path, specs: Sequence[str]) -> None:
+    from conformance.runtimes.install.conda_settings import CHANNEL, routes
+
     wanted = ", ".join(specs)
     cache.log.info("Installing %s from conda-forge (first use only)", wanted)
     downloads = cache_folder() / "downloads"
-    with cache.lock(downloads):  # The installer may drop a package that another one is linking.
-        status, output = processes.run(
-            [sys.executable, "-P", str(_INSTALLER), str(downloads), str(prefix), *specs]
-        )
-    if status:
+    command = [sys.executable, "-P", str(_INSTALLER), str(downloads), str(prefix), *specs]
+    failures = []
+    for route in routes():
+        # Not an argument, since other users can read those, and a URL may hold a password.
+        env = {**os.environ, "CONFORMANCE_CONDA_ROUTE": json.dumps(route._asdict())}
+        if route.certificates:
+            env["SSL_CERT_DIR" if Path(route.certificates).is_dir() else "SSL_CERT_FILE"] = route.certificates
+        with cache.lock(downloads):  # The installer may drop a package that another one is linking.
+            status, output = processes.run(command, env=env)
+        if not status:
+            return
         deepest = output.rpartition("Caused by:")[2]
         cause = textwrap.shorten(deepest, 400) or f"the installer {processes.describe_exit(status)}"
-        raise InstallError(f"cannot install {wanted} from conda-forge: {cause.rstrip('.')}")
+        mirror = "" if route.channel == CHANNEL else f" at {route.channel}"
+        failures.append(re.sub(_CREDENTIALS, "", f"{mirror}: {cause.rstrip('.')}"))
+    raise InstallError(f"cannot install {wanted} from conda-forge{'; nor'.join(failures)}")

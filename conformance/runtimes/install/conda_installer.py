@@ -1,6 +1,7 @@
 """A program: `conda_installer.py CACHE PREFIX SPEC...` installs packages from conda-forge.
 
 It is a process of its own because py-rattler's threads survive neither a fork nor Ctrl-C.
+The variable CONFORMANCE_CONDA_ROUTE holds a `conda_settings.Route`, as JSON.
 """
 
 import asyncio
@@ -9,14 +10,16 @@ import os
 import shutil
 import sys
 from pathlib import Path
+from typing import Any
 
 import rattler
 
 
 async def install(cache: Path, prefix: Path, specs: list[str]) -> None:
-    client = rattler.Client.default_client(max_retries=2)
+    route = json.loads(os.environ["CONFORMANCE_CONDA_ROUTE"])
+    client = make_client(route)
     records = await rattler.solve(
-        ["conda-forge"],
+        [route["channel"]],
         specs,
         gateway=rattler.Gateway(cache_dir=cache / "index", client=client),
         virtual_packages=rattler.VirtualPackage.detect(),
@@ -26,6 +29,18 @@ async def install(cache: Path, prefix: Path, specs: list[str]) -> None:
         if package.exists() and not is_whole(package):
             shutil.rmtree(package)
     await rattler.install(records, prefix, cache_dir=cache / "packages", client=client, show_progress=False)
+
+
+def make_client(route: dict[str, Any]) -> rattler.Client:
+    if route["verifies"] and not route["proxies"]:
+        return rattler.Client.default_client(max_retries=2)
+    config = rattler.Config()
+    config.set("tls-no-verify", json.dumps(not route["verifies"]))
+    for scheme, url in route["proxies"].items():
+        config.set(f"proxy-config.{scheme}", url)
+    if route["proxies"] and (hosts := os.environ.get("no_proxy") or os.environ.get("NO_PROXY")):
+        config.set("proxy-config.non-proxy-hosts", json.dumps([each.strip() for each in hosts.split(",")]))
+    return rattler.Client.from_config(config, max_retries=2)
 
 
 def is_whole(package: Path) -> bool:
