@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from generated_code import DECLARED, class_of, find, module_of
+from generated_code import DECLARED, class_of, find, member_type, module_of
 from notation import Enum, value_of
 
-_PREPEND = {
+SCALARS = {
     "bool": "Bool", "byte": "Int8", "ubyte": "Uint8", "short": "Int16", "ushort": "Uint16", "int": "Int32",
     "uint": "Uint32", "long": "Int64", "ulong": "Uint64", "float": "Float32", "double": "Float64",
 }  # fmt: skip
@@ -14,7 +14,12 @@ _BYTE = {"base": "scalar", "scalar": "ubyte", "enum": None}
 
 @cache
 def _function(name, action):
-    return find(module_of(name), DECLARED[name]["short_name"] + action)
+    """flatc writes each with the table's name in front and without, unless it is told to leave out one."""
+    return find(module_of(name), DECLARED[name]["short_name"] + action) or find(module_of(name), action)
+
+
+def is_keyed(element):
+    return element["base"] in ("table", "struct") and DECLARED[element["name"]]["key"]
 
 
 def build_table(builder, name, values):
@@ -37,15 +42,14 @@ def _child(builder, owner, field, values):
     type_, value = field["type"], values[field["name"]]
     if type_["base"] == "union":
         tag = _scalar(type_["name"], values[f"{field['name']}_type"])
-        return _item(
-            builder, next(m["type"] for m in DECLARED[type_["name"]]["members"] if m["tag"] == tag), value
-        )
+        if not (member := member_type(type_["name"], tag)):
+            raise LookupError(f"the code has no member {tag} of {type_['name']}")
+        return _item(builder, member, value)
     if type_["base"] not in ("vector", "nested"):
         return _item(builder, type_, value)
     element = type_.get("element", _BYTE)
     # Python has no helper that sorts rows. They are given with falling keys.
-    is_keyed = element["base"] in ("table", "struct") and DECLARED[element["name"]]["key"]
-    items = value[::-1] if is_keyed else value
+    items = value[::-1] if is_keyed(element) else value
     if element["base"] != "struct":
         items = [_item(builder, element, item) for item in items]
     _function(owner, f"Start{field['name']}Vector")(builder, len(items))
@@ -53,8 +57,9 @@ def _child(builder, owner, field, values):
         if element["base"] == "struct":
             _item(builder, element, item)
         else:
-            getattr(builder, "Prepend" + _PREPEND.get(element.get("scalar"), "UOffsetTRelative"))(item)
-    return builder.EndVector()
+            getattr(builder, "Prepend" + SCALARS.get(element.get("scalar"), "UOffsetTRelative"))(item)
+    # Before 2.0, the builder is told the length again.
+    return builder.EndVector() if hasattr(builder, "vectorNumElems") else builder.EndVector(len(items))
 
 
 def _item(builder, type_, value):

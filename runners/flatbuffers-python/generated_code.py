@@ -20,6 +20,8 @@ def use_generated_names():
 @cache
 def module_of(name):
     """flatc puts an underscore after a type's name if that is a keyword."""
+    if module := DECLARED[name].get("module"):  # That of a project's own code.
+        return module
     try:
         return import_module(name)
     except ModuleNotFoundError as error:
@@ -32,26 +34,30 @@ def class_of(name, suffix=""):
     return find(module_of(name), DECLARED[name]["short_name"] + suffix)
 
 
+def member_type(union, tag):
+    return next((each["type"] for each in DECLARED[union]["members"] if each["tag"] == tag), None)
+
+
 def find(owner, name):
     """The attribute of that name in flatc's spelling for Python; None if the code has none."""
-    return getattr(owner, name) if name in vars(owner) else _attributes(owner).get(_folded(name))
+    return getattr(owner, name) if name in vars(owner) else _attributes(owner).get(folded(name))
 
 
 def accessor(cls, name):
     """The method for a field, which is never spelled as the schema has it."""
-    return _attributes(cls).get(_folded(name))
+    return _attributes(cls).get(folded(name))
 
 
 @cache
 def _attributes(owner):
     return {
-        _folded(name): getattr(owner, name)
+        folded(name): getattr(owner, name)
         for name in vars(owner)
         if not name.startswith("__") and name != "_tab"
     }
 
 
-def _folded(name):
+def folded(name):
     return name.replace("_", "").replace(".", "").lower()
 
 

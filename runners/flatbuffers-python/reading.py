@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from generated_code import DECLARED, accessor, class_of, enum_names
+from generated_code import DECLARED, accessor, class_of, enum_names, member_type
 from notation import spell, spell_single
 
 
@@ -62,12 +62,18 @@ def _speller(type_):
 
 
 def _member(union, tag, table):
-    member = next((each["type"] for each in DECLARED[union]["members"] if each["tag"] == tag), None)
+    type_, value = union_member(union, tag, table)
+    return "null" if value is None else _speller(type_)(value)
+
+
+def union_member(union, tag, table):
+    """Gives its type, and its reader or its text. That is None if the code does not know the tag."""
+    member = member_type(union, tag)
     if member is None or table is None:
-        return "null"
+        return member, None
     if member["base"] == "string":
         length = int.from_bytes(table.Bytes[table.Pos : table.Pos + 4], "little")
-        return f"s:{table.Bytes[table.Pos + 4 : table.Pos + 4 + length].hex()}"
+        return member, bytes(table.Bytes[table.Pos + 4 : table.Pos + 4 + length])
     reader = class_of(member["name"])()
     reader.Init(table.Bytes, table.Pos)
-    return report(member["name"], reader)
+    return member, reader

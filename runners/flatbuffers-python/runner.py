@@ -18,7 +18,9 @@ def import_all():
 
 
 def root(table, data, framing):
-    return class_of(table).GetRootAs(data, SIZE_PREFIX_BYTES if framing[0] else 0)
+    cls = class_of(table)
+    get = getattr(cls, "GetRootAs", None) or getattr(cls, f"GetRootAs{cls.__name__}")  # Before flatc 2.0.
+    return get(data, SIZE_PREFIX_BYTES if framing[0] else 0)
 
 
 def finish(builder, offset, framing):
@@ -41,6 +43,8 @@ def build(table, values, framing):
     return finish(builder, build_table(builder, table, parse(values)), framing)
 
 
+OPERATIONS = {"roundtrip": roundtrip, "read": read, "build": build}
+
 if __name__ == "__main__":
     use_generated_names()
-    serve(TABLES.get, {"roundtrip": roundtrip, "read": read, "build": build})
+    serve(TABLES.get, OPERATIONS)

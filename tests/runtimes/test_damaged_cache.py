@@ -196,5 +196,5 @@ def test_a_damaged_compiler_is_installed_again(empty_cache):
 def test_a_protobuf_without_upb_is_one_clear_error(project, cli):
     schema = project("m.proto", 'syntax = "proto3"; message M {}')
     said = " ".join(cli("check", schema, "--runners=python-upb@3.20.3", status=2).stdout.split())
-    assert said.count("it needs protobuf 4.22 or newer") == 1
+    assert said.count("has no upb backend, which came with 4.21; use python-pure") == 1
     assert "Traceback" not in said

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from distributions import modules_of_distribution
 from google.protobuf import descriptor_pb2, message
-from project_modules import FILES, ROOT, SHIPPED, Modules, give_up, give_up_on_copies, shown
+from project_modules import FILES, ROOT, SHIPPED, give_up, give_up_on_copies, shown
+from shipped_runner import protobuf_modules
 
 _NOT_THE_PROJECTS = ("site-packages", "node_modules")
 
@@ -28,17 +29,21 @@ def syntax(file):
 @cache
 def descriptor(file):
     """The one that a module embeds, or None."""
-    for node in ast.walk(syntax(file)):
-        match node:
-            case (
-                ast.Call(func=ast.Attribute(attr="AddSerializedFile"), args=[ast.Constant(data)])
-                | ast.keyword(arg="serialized_pb", value=ast.Constant(data) | ast.Call(args=[ast.Constant(data)]))
-            ):  # fmt: skip
-                try:
-                    data = data.encode("latin-1") if isinstance(data, str) else data
-                    return descriptor_pb2.FileDescriptorProto.FromString(data)
-                except (message.DecodeError, TypeError, ValueError):
-                    sys.exit(f"cannot import {shown(file)}: its descriptor is damaged")
+    data = next(filter(None, map(_serialized_file, ast.walk(syntax(file)))), None)
+    try:
+        return data and descriptor_pb2.FileDescriptorProto.FromString(data)
+    except message.DecodeError:
+        sys.exit(f"cannot import {shown(file)}: its descriptor is damaged")
+
+
+def _serialized_file(node):
+    match node:
+        case ast.Call(func=ast.Attribute(attr="AddSerializedFile"), args=[ast.Constant(bytes(data))]):
+            return data
+        case ast.keyword(arg="serialized_pb", value=ast.Constant(bytes(data))):  # Before protoc 3.19.
+            return data
+        case ast.keyword(arg="serialized_pb", value=ast.Call(args=[ast.Constant(str(text))])):  # Before 3.11.
+            return text.encode("latin-1")
     return None
 
 
@@ -100,7 +105,7 @@ def main(version, shared, *well_known):
     wanted = wanted_modules(
         {name for file in schema.file if file.name not in well_known for name in declared(file)}
     )
-    modules = Modules(dict.fromkeys(project_modules(), 0), "google.protobuf")
+    modules = protobuf_modules(dict.fromkeys(project_modules(), 0))
     needed = follow_imports(modules, wanted, version, Path(shared))
     depths = {str(file): modules.depths[file] for file in sorted(needed)}
     found = {"wanted": [*map(str, wanted)], "depths": depths, "well_known": well_known}

@@ -10,10 +10,14 @@ from google.protobuf import descriptor_pool
 from project_modules import Modules
 
 
+def protobuf_modules(depths):
+    return Modules(depths, "google.protobuf", lambda file: file.name.endswith("_pb2.py") and file.is_file())
+
+
 def load():
     """Imports what find_modules.py has found, and gives the pool that holds its types."""
     found = json.loads(Path("modules.json").read_bytes())
-    modules = Modules({Path(file): depth for file, depth in found["depths"].items()}, "google.protobuf")
+    modules = protobuf_modules({Path(file): depth for file, depth in found["depths"].items()})
     for file in found["wanted"]:
         modules.load(Path(file))
     pool = descriptor_pool.Default()

@@ -16,6 +16,8 @@ SHIPPED = json.loads(Path("shipped.json").read_bytes())
 ROOT = Path(SHIPPED["root"])
 FILES = [ROOT / name for name in SHIPPED["files"]]
 
+_LIBRARIES = {*sys.stdlib_module_names, "numpy"}
+
 
 def shown(file):
     return file.relative_to(ROOT) if file.is_relative_to(ROOT) else file
@@ -31,13 +33,14 @@ def give_up_on_copies(name, first, second):
 
 
 class Modules:
-    def __init__(self, depths, runtime):
+    def __init__(self, depths, runtime, is_generated):
         """`depths` has the known files, each with the number of packages that its generator put it in.
 
         What lies in the package `runtime` always comes from the installed one.
         """
         self.depths = depths
         self._runtime = runtime
+        self._is_generated = is_generated
         self._loaded = {}
         self._imported = cache(self._imported)  # Accessors import their classes at each call.
 
@@ -64,13 +67,13 @@ class Modules:
         else:
             depth = self.depths.get(importer, 0)
             folders = [*above[depth : depth + 1], *(each for each in above if each.is_relative_to(ROOT))]
-        if found := next((each / path for each in folders if (each / path).is_file()), None):
+        if found := next((each / path for each in folders if self._is_generated(each / path)), None):
             return found
         others = [] if level else [each for each in self.depths if str(each).endswith(f"/{path}")]
         return max(others, key=lambda each: len(os.path.commonpath([each, importer])), default=None)
 
     def is_installed(self, name):
-        return f"{name}.".startswith(f"{self._runtime}.") or name in sys.stdlib_module_names
+        return f"{name}.".startswith(f"{self._runtime}.") or name in _LIBRARIES
 
     def _import(self, importer, name, _globals=None, _locals=None, fromlist=(), level=0):
         return self._imported(importer, name, tuple(fromlist or ()), level)
@@ -78,24 +81,26 @@ class Modules:
     def _imported(self, importer, name, fromlist, level):
         if file := self.locate(importer, name, level):
             module = self.load(file)
-            return module if fromlist else self.member(importer, name.partition(".")[0], level)
+            return (
+                module if fromlist or "." not in name else _Package(self, importer, name.partition(".")[0], 0)
+            )
         if any(self.locate(importer, f"{name}.{each}".lstrip("."), level) for each in fromlist):
             return _Package(self, importer, name, level)
-        if level:
+        if level or not self.is_installed(name):
             raise ModuleNotFoundError(f"No module named {'.' * level + (name or fromlist[0])!r}")
         return builtins.__import__(name, fromlist=fromlist)
-
-    def member(self, importer, name, level):
-        file = self.locate(importer, name, level)
-        return self.load(file) if file else _Package(self, importer, name, level)
 
 
 class _Package:
     """Stands for a package, and has only its modules."""
 
     def __init__(self, modules, importer, name, level):
-        self.__member = lambda own: modules.member(importer, f"{name}.{own}".lstrip("."), level)
+        self.__place = modules, importer, name, level
 
-    def __getattr__(self, name):
-        setattr(self, name, member := self.__member(name))
+    def __getattr__(self, own):
+        modules, importer, name, level = self.__place
+        name = f"{name}.{own}".lstrip(".")
+        file = modules.locate(importer, name, level)
+        member = modules.load(file) if file else _Package(modules, importer, name, level)
+        setattr(self, own, member)
         return member
