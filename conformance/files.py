@@ -8,9 +8,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from conformance.model.errors import ConformanceError
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 MAX_FILE_BYTES = 2**31 - 1
 """Neither format can hold more."""
@@ -62,6 +65,19 @@ def read_yaml(path: Path) -> Any:
         return yaml.load(read_text(path), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     except (yaml.YAMLError, RecursionError) as error:
         raise ConformanceError(f"{path}: not valid YAML: {' '.join(str(error).split())}") from None
+
+
+def read_xml(path: Path) -> "Element":
+    """The root element. Tags lose their namespaces."""
+    from xml.etree.ElementTree import ParseError, fromstring
+
+    try:
+        root = fromstring(read_bytes(path))
+    except (ParseError, ValueError, LookupError) as error:
+        raise ConformanceError(f"{path}: not valid XML: {error}") from None
+    for element in root.iter():
+        element.tag = element.tag.rpartition("}")[2]
+    return root
 
 
 def unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
