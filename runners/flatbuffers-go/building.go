@@ -12,6 +12,7 @@ type offset = flatbuffers.UOffsetT
 // A writer builds a buffer as a program does: through the generated Start, Add, End and Create functions.
 type writer struct {
 	*flatbuffers.Builder
+	keepsOrder bool // Whether the rows of keyed vectors stay as they are given.
 }
 
 // call passes the builder first, as every generated function wants it.
@@ -26,7 +27,7 @@ func (w writer) table(r *record, values node) offset {
 	children := map[*field]offset{}
 	for name, value := range values.pairs {
 		switch f := r.field(name.token); {
-		case f == nil:
+		case f == nil || value.isNull():
 		case f.shape == stringShape:
 			children[f] = w.string(value)
 		case f.shape == vectorShape || f.shape == recordVectorShape:
@@ -45,7 +46,7 @@ func (w writer) table(r *record, values node) offset {
 	w.call(r.start)
 	for name, value := range values.pairs {
 		switch f := r.field(name.token); {
-		case f == nil:
+		case f == nil || value.isNull():
 		case f.shape == scalarShape:
 			w.call(f.add, scalarOf(f.add.Type().In(1), value))
 		case f.shape == recordShape && recordOf(f.goType).isStruct:
@@ -100,7 +101,7 @@ func (w writer) vector(f *field, list node) offset {
 	if f.shape == recordVectorShape {
 		row := recordOf(f.goType)
 		// Keys are given falling, and only tables have a helper that sorts them.
-		if row.key != nil && !hasKeyCompare(f) {
+		if row.key != nil && !hasKeyCompare(f) && !w.keepsOrder {
 			slices.Reverse(items)
 		}
 		if row.isStruct {
@@ -112,7 +113,7 @@ func (w writer) vector(f *field, list node) offset {
 	for i, item := range items {
 		offsets[i] = write(item)
 	}
-	if hasKeyCompare(f) {
+	if hasKeyCompare(f) && !w.keepsOrder {
 		return sortedVector(w.Builder, offsets, recordOf(f.goType).keyCompare)
 	}
 	return w.backwards(f, len(items), func(i int) { w.PrependUOffsetT(offsets[i]) })

@@ -1,35 +1,18 @@
 package main
 
 import (
-	"path"
+	"cmp"
+	"errors"
+	"fmt"
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 
 	flatbuffers "github.com/google/flatbuffers/go"
 
 	"runner/symbols"
 )
-
-func locate(schemaName string) (packagePath, shortName string) {
-	full := "runner/generated/" + strings.ReplaceAll(schemaName, ".", "/")
-	return path.Dir(full), path.Base(full)
-}
-
-// named finds the symbol that has a prefix before the name of a type of the schema.
-// It is not valid if the code has none.
-func named(prefix, schemaName string) reflect.Value {
-	packagePath, shortName := locate(schemaName)
-	name := packagePath + "." + prefix + shortName
-	if value, found := symbols.Declared[name]; found {
-		return reflect.ValueOf(value)
-	}
-	return reflect.ValueOf(symbols.Declared[name+"_"]) // flatc's spelling of a keyword.
-}
-
-// beside finds a symbol that is named after a generated type, such as MonsterAddHp.
-func beside(goType reflect.Type, prefix, suffix string) reflect.Value {
-	return reflect.ValueOf(symbols.Declared[goType.PkgPath()+"."+prefix+goType.Name()+suffix])
-}
 
 // A record is a table or a struct.
 type record struct {
@@ -59,8 +42,9 @@ const (
 type field struct {
 	name   string
 	shape  shape
-	goType reflect.Type // The T of its shape.
-	tag    *field       // Of a union.
+	goType reflect.Type         // The T of its shape.
+	tag    *field               // Of a union.
+	slot   flatbuffers.VOffsetT // Of a vector, once it is needed.
 
 	get, length, bytes, byKey, mutate, add, startVector reflect.Value
 }
@@ -77,7 +61,6 @@ var keysByType = func() map[reflect.Type]string {
 	return found
 }()
 
-// recordOf takes only the list of fields from the object API, whose tags have the schema's names.
 func recordOf(goType reflect.Type) *record {
 	if known := records[goType]; known != nil {
 		return known
@@ -91,16 +74,11 @@ func recordOf(goType reflect.Type) *record {
 		keyCompare: beside(goType, "", "KeyCompare"),
 		create:     beside(goType, "Create", ""),
 	}
-	object := beside(goType, "", "T").Type().Elem()
-	for i := range object.NumField() {
-		goName, name := object.Field(i).Name, object.Field(i).Tag.Get("json")
-		if name == "" { // An old flatc writes no tags.
-			name = folded(goName)
-		}
-		each := newField(goType, name, goName)
-		if each.shape == unionShape {
-			each.tag = newField(goType, name+"_type", goName+"Type")
-			r.fields = append(r.fields, each.tag)
+	for _, goName := range r.accessors() {
+		each := newField(goType, schemaNameOf(goType, goName), goName)
+		if each.shape == unionShape { // Its tag comes just before it.
+			each.tag = r.fields[len(r.fields)-1]
+			each.tag.name = each.name + "_type"
 		}
 		r.fields = append(r.fields, each)
 	}
@@ -113,6 +91,35 @@ func recordOf(goType reflect.Type) *record {
 	records[goType] = r
 	return r
 }
+
+// accessors names the method that reads each field, in the schema's order.
+func (r *record) accessors() []string {
+	declared, isKnown := symbols.Declared[r.goType.PkgPath()][r.goType.Name()]
+	if !isKnown {
+		panic(fmt.Errorf("%w: %v is in another module", errors.ErrUnsupported, r.goType))
+	}
+	methods := strings.Fields(declared.Methods)
+	return slices.DeleteFunc(slices.Clone(methods), func(name string) bool {
+		if !r.isStruct {
+			return !beside(r.goType, "", "Add"+name).IsValid()
+		}
+		mutated, isMutator := strings.CutPrefix(name, "Mutate")
+		return isMutator && slices.Contains(methods, mutated) ||
+			slices.Contains([]string{"Init", "Table", "UnPack", "UnPackTo"}, name)
+	})
+}
+
+// schemaNameOf is exact if the object API has tags.
+func schemaNameOf(owner reflect.Type, goName string) string {
+	if object := beside(owner, "", "T"); object.Kind() == reflect.Pointer {
+		if holder, _ := object.Type().Elem().FieldByName(goName); holder.Tag.Get("json") != "" {
+			return holder.Tag.Get("json")
+		}
+	}
+	return strings.ToLower(wordStart.ReplaceAllString(goName, "_$0"))
+}
+
+var wordStart = regexp.MustCompile(`\B[A-Z]`)
 
 // field is nil if the code lacks it.
 func (r *record) field(name string) *field {
@@ -170,20 +177,36 @@ func hasKeyCompare(f *field) bool {
 
 var members = map[any]*record{}
 
-// memberOf gives the table that a union's tag stands for, or nil. Only the tag's UnPack knows which it is.
+// memberOf gives the table that a union's tag stands for, or nil.
 func memberOf(tag reflect.Value) *record {
 	member, isKnown := members[tag.Interface()]
 	if isKnown {
 		return member
 	}
-	empty := flatbuffers.Table{Bytes: []byte{4, 0, 4, 0, 4, 0, 0, 0}, Pos: 4}
-	if union := call(methodOf(tag.Type(), "UnPack"), tag, reflect.ValueOf(empty)); !union.IsNil() {
-		object := union.Elem().FieldByName("Value").Elem().Type().Elem()
-		table := symbols.Declared[object.PkgPath()+"."+strings.TrimSuffix(object.Name(), "T")]
-		member = recordOf(reflect.TypeOf(table).Elem())
+	if table := memberTable(tag); table.IsValid() {
+		member = recordOf(table.Type().Elem())
 	}
 	members[tag.Interface()] = member
 	return member
+}
+
+// memberTable asks the tag's UnPack. Without the object API it goes by the tag's name, as a program's switch does.
+func memberTable(tag reflect.Value) (table reflect.Value) {
+	if unpack := methodOf(tag.Type(), "UnPack"); unpack.IsValid() {
+		empty := flatbuffers.Table{Bytes: []byte{4, 0, 4, 0, 4, 0, 0, 0}, Pos: 4}
+		if union := call(unpack, tag, reflect.ValueOf(empty)); !union.IsNil() {
+			object := union.Elem().FieldByName("Value").Elem().Type().Elem()
+			return reflect.ValueOf(symbols.Declared[object.PkgPath()][strings.TrimSuffix(object.Name(), "T")].Value)
+		}
+		return table
+	}
+	for union, tables := range unionMembers {
+		if names := named("EnumNames", union); names.IsValid() && names.Type().Key() == tag.Type() {
+			name := nameIn(names, tag)
+			return named("", cmp.Or(tables[name], tables[strings.TrimSuffix(name, "_")]))
+		}
+	}
+	return table
 }
 
 // An enum has the generated maps between its numbers and its names.

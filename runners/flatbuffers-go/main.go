@@ -1,5 +1,5 @@
 // Command runner speaks the runner protocol on the Go FlatBuffers runtime.
-// It knows the tables and enums of every package that packages.go imports.
+// It knows the tables and enums of every package that it imports.
 package main
 
 import (
@@ -23,24 +23,30 @@ func rootOf(getRoot reflect.Value, buffer, argument []byte) reflect.Value {
 	return call(getRoot, reflect.ValueOf(buffer), reflect.ValueOf(start))
 }
 
+// finish goes by names, since runtimes before 2.0 cannot write a size prefix.
 func finish(builder *flatbuffers.Builder, root offset, framing []byte) []byte {
-	sizePrefixed, identifier := framing[0] == 1, framing[1:]
-	switch {
-	case sizePrefixed && len(identifier) > 0:
-		builder.FinishSizePrefixedWithFileIdentifier(root, identifier)
-	case sizePrefixed:
-		builder.FinishSizePrefixed(root)
-	case len(identifier) > 0:
-		builder.FinishWithFileIdentifier(root, identifier)
-	default:
-		builder.Finish(root)
+	name, arguments := "Finish", []reflect.Value{reflect.ValueOf(root)}
+	if framing[0] == 1 {
+		name += "SizePrefixed"
 	}
+	if identifier := framing[1:]; len(identifier) > 0 {
+		name, arguments = name+"WithFileIdentifier", append(arguments, reflect.ValueOf(identifier))
+	}
+	method := reflect.ValueOf(builder).MethodByName(name)
+	if !method.IsValid() {
+		panic(fmt.Errorf("%w: this version's Builder has no %s", errors.ErrUnsupported, name))
+	}
+	call(method, arguments...)
 	return builder.FinishedBytes()
 }
 
 func roundtrip(root reflect.Value, size int, framing []byte) []byte {
 	builder := flatbuffers.NewBuilder(size)
-	object := call(root.MethodByName("UnPack")).Interface().(interface {
+	unpack := root.MethodByName("UnPack")
+	if !unpack.IsValid() {
+		return finish(builder, rebuild(builder, root), framing)
+	}
+	object := call(unpack).Interface().(interface {
 		Pack(*flatbuffers.Builder) offset
 	})
 	return finish(builder, object.Pack(builder), framing)
@@ -66,22 +72,31 @@ func nameEnums(questions string) (answers []byte) {
 	}
 }
 
+var rootGetters = map[string]reflect.Value{}
+
+func rootGetter(typeName string) (getRoot reflect.Value, err error) {
+	if !rootGetters[typeName].IsValid() {
+		rootGetters[typeName], err = lookUp("GetRootAs", typeName)
+	}
+	return rootGetters[typeName], err
+}
+
 func perform(operation, typeName string, input, argument []byte) (output []byte, note string, err error) {
 	// The runtime has no errors to return: it panics.
 	defer func() {
-		if cause := recover(); cause != nil {
+		cause := recover()
+		if skip, _ := cause.(error); errors.Is(skip, errors.ErrUnsupported) {
+			err = skip
+		} else if cause != nil {
 			err = fmt.Errorf("panic: %v", cause)
 		}
 	}()
 	if operation == "enum-names" {
 		return nameEnums(string(argument)), "", nil
 	}
-	if packagePath, _ := locate(typeName); importErrors[packagePath] != "" {
-		return nil, "", fmt.Errorf("%w: its package cannot be imported: %s", errors.ErrUnsupported, importErrors[packagePath])
-	}
-	getRoot := named("GetRootAs", typeName)
-	if !getRoot.IsValid() {
-		return nil, "", fmt.Errorf("%w: no generated package has %s", errors.ErrUnsupported, typeName)
+	getRoot, err := rootGetter(typeName)
+	if err != nil {
+		return nil, "", err
 	}
 
 	switch operation {
@@ -93,7 +108,7 @@ func perform(operation, typeName string, input, argument []byte) (output []byte,
 		return seen.text, "", nil
 	case "build":
 		builder := flatbuffers.NewBuilder(0)
-		root := writer{builder}.table(recordOf(getRoot.Type().Out(0).Elem()), parse(input))
+		root := writer{Builder: builder}.table(recordOf(getRoot.Type().Out(0).Elem()), parse(input))
 		return finish(builder, root, argument), "", nil
 	case "mutate":
 		fixed := map[string]bool{}

@@ -9,7 +9,8 @@ import (
 // A reader reports a buffer as an engine sees it: through the lazy accessors.
 type reader struct {
 	report
-	searches bool // Whether each row of a keyed vector is looked up by its key.
+	searches    bool // Whether each row of a keyed vector is looked up by its key.
+	forBuilders bool // Whether the report is in the form that a writer takes.
 }
 
 // record takes a pointer to a table or a struct.
@@ -20,8 +21,10 @@ func (r *reader) record(object reflect.Value) {
 	}
 	r.add("{")
 	for _, each := range recordOf(object.Type().Elem()).fields {
-		r.add(each.name)
-		r.field(object, each)
+		if !r.forBuilders || !each.isLeftOut(object) {
+			r.add(each.name)
+			r.field(object, each)
+		}
 	}
 	r.add("}")
 }
@@ -32,7 +35,7 @@ func (r *reader) field(object reflect.Value, f *field) {
 		r.scalar(call(f.get, object))
 	case f.shape == recordShape || f.shape == unionShape:
 		r.record(f.child(object))
-	case f.goType == reflect.TypeFor[byte]() && f.bytes.IsValid():
+	case f.goType == reflect.TypeFor[byte]() && f.bytes.IsValid() && !r.forBuilders:
 		if data := call(f.bytes, object); data.IsNil() {
 			r.add("null")
 		} else {
@@ -51,7 +54,7 @@ func (r *reader) element(object reflect.Value, f *field, index int) {
 	switch {
 	case f.shape == vectorShape:
 		r.scalar(call(f.get, object, reflect.ValueOf(index)))
-	case r.searches && f.byKey.IsValid():
+	case r.searches && f.byKey.IsValid() && recordOf(f.goType).key != nil:
 		r.record(f.search(object, f.row(object, index)))
 	default:
 		r.record(f.row(object, index))

@@ -1,11 +1,12 @@
 // Command runner speaks the runner protocol on google.golang.org/protobuf.
-// It knows the message types of every package that schema.go imports.
+// It knows the message types of every package that it imports.
 package main
 
 import (
 	"errors"
 	"fmt"
 	"os"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,7 +25,8 @@ var options = strings.Fields(os.Getenv("CONFORMANCE_OPTIONS"))
 func decode(data []byte, message proto.Message, merge bool) error {
 	decoder := proto.UnmarshalOptions{Merge: merge}
 	if slices.Contains(options, "recursion-limit") {
-		decoder.RecursionLimit = 101 // The root counts, and protoc takes 100 levels below it.
+		// By name, since 1.28 added it. The root counts, and protoc takes 100 levels below it.
+		reflect.ValueOf(&decoder).Elem().FieldByName("RecursionLimit").SetInt(101)
 	}
 	return decoder.Unmarshal(data, message)
 }

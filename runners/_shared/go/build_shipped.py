@@ -14,6 +14,7 @@ from pathlib import Path
 HERE = Path.cwd()
 OWN_GO = "1.23"
 RECEIVER = re.compile(r"^func \((?:\w+ )?\*(\w+)\)", re.MULTILINE)
+BUILD_TAG = re.compile(r"^//go:build (?!ignore$)(\w+)$", re.MULTILINE)
 EXTENSION = re.compile(r"\.Extension(Info|Desc)\{")
 
 
@@ -36,6 +37,10 @@ def parsed(file):
 
 def quoted(path):
     return json.dumps(str(path), ensure_ascii=False)
+
+
+def read(file):
+    return file.read_text(encoding="utf-8-sig", errors="replace")
 
 
 def write(file, *lines):
@@ -93,7 +98,7 @@ class Workspace:
         vendor, origins = self.home / "vendor", {}
         if not (vendor / "modules.txt").is_file():
             return origins
-        listing = (vendor / "modules.txt").read_text(encoding="utf-8")
+        listing = read(vendor / "modules.txt")
         own = {each["Module"]["Path"] for each in self.manifests}
         entries = re.findall(r"^# (\S+) (v\S+)(?: => (.*))?$(?:\n## .*?\bgo (\S+))?", listing, re.MULTILINE)
         for index, (module, version, replacement, language) in enumerate(entries):
@@ -144,14 +149,20 @@ def folders_with(types, files):
     wanted = {*map(folded, types or ())}
 
     def is_needed(file):
-        code = file.read_text(encoding="utf-8", errors="replace")
+        code = read(file)
         return EXTENSION.search(code) or not wanted.isdisjoint(map(folded, RECEIVER.findall(code)))
 
     return sorted({file.parent for file in files if types is None or is_needed(file)})
 
 
+def tag_flags(files):
+    """Code that is all behind one build tag, as vtprotobuf's `buildTag` puts it, is shipped with that tag."""
+    tags = {match and match[1] for match in (BUILD_TAG.search(read(file)) for file in files)}
+    return [f"-tags={tag}" for tag in tags if tag and len(tags) == 1]
+
+
 def main():
-    request = json.loads(Path("shipped.json").read_text(encoding="utf-8"))
+    request = json.loads(read(HERE / "shipped.json"))
     shipped, modules = request["shipped"], request["modules"]
     root = Path(shipped["root"]).resolve()
     if not (root / "go.mod").is_file():
@@ -163,20 +174,21 @@ def main():
     vendored = workspace.use_vendor_folder()
     if not shipped["lock"]:  # The user named the version.
         vendored.pop(workspace.pin(modules, request["version"]), None)
-    imported = "".join(file.read_text(encoding="utf-8") for file in HERE.glob("*.go"))
+    imported = "".join(map(read, HERE.glob("*.go")))
     for module, origin in vendored.items():
         if re.search(f'"{re.escape(module)}["/]', imported):
             workspace.complete(module, origin)
 
-    imports = []
-    if folders := folders_with(request["types"], [root / name for name in shipped["files"]]):
+    files = [root / name for name in shipped["files"]]
+    imports, tags = [], tag_flags(files)
+    if folders := folders_with(request["types"], files):
         libraries = '{{if and .GoFiles (ne .Name "main")}}{{.ImportPath}}{{end}}'
-        packages = workspace.go("list", "-e", "-find", "-f", libraries, *folders).split()
+        packages = workspace.go("list", *tags, "-e", "-find", "-f", libraries, *folders).split()
         imports = [f'import _ "{workspace.importable(package)}"' for package in packages]
     write(HERE / "shipped.go", "package main", *imports)
     added = HERE / "overlay"
     workspace.overlay |= {root / file.relative_to(added): file for file in added.rglob("*.go")}
-    workspace.go("build", "-ldflags=-s -w", "-o", "runner", ".")
+    workspace.go("build", *tags, "-ldflags=-s -w", "-o", "runner", ".")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 // Command glue adds a file to each package under generated/ that hands its declarations to the runner,
 // and writes packages.go, which imports them. Only from inside can a type in lower case be reached.
-// Its arguments are flags for the go command.
+// Its arguments are flags for the go command. For a project's own code, see shipped.go.
 package main
 
 import (
@@ -31,10 +31,12 @@ const glueSource = `package %s
 
 import runner_symbols_ "runner/symbols"
 
+type runner_marker_ struct{}
+
 var runner_declared_ = []runner_symbols_.Symbol{
 %s}
 
-func init() { runner_symbols_.Add(%q, runner_declared_) }
+func init() { runner_symbols_.Add(runner_marker_{}, runner_declared_) }
 `
 
 var packageClause = regexp.MustCompile(`(?m)^package \w+$`)
@@ -43,6 +45,12 @@ func must(err error) {
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+func read(file string) []byte {
+	data, err := os.ReadFile(file)
+	must(err)
+	return data
 }
 
 func write(file, source string) {
@@ -68,22 +76,27 @@ func sources(folder string) (files []string) {
 // flatc puts those in one folder and gives each a package of its own, which Go refuses.
 func nameRootPackage() {
 	for _, file := range sources(root) {
-		source, err := os.ReadFile(file)
-		must(err)
-		write(file, packageClause.ReplaceAllString(string(source), "package "+root))
+		write(file, packageClause.ReplaceAllString(string(read(file)), "package "+root))
 	}
 }
 
-func addGlue(folder string) (hasTables bool) {
-	var packageName string
-	var entries strings.Builder
-	add := func(name *ast.Ident, format string) {
-		fmt.Fprintf(&entries, "\t{Name: %q, Value: %s},\n", name.Name, fmt.Sprintf(format, name.Name))
-	}
-	for _, file := range sources(folder) {
+func parse(files []string) (trees []*ast.File) {
+	for _, file := range files {
 		tree, err := parser.ParseFile(token.NewFileSet(), file, nil, parser.SkipObjectResolution)
 		must(err)
-		packageName = tree.Name.Name
+		trees = append(trees, tree)
+	}
+	return trees
+}
+
+// addGlue writes the glue for one package's files into a folder.
+func addGlue(folder string, trees []*ast.File) (hasTables bool) {
+	var names []string
+	values, methods := map[string]string{}, map[string][]string{}
+	add := func(name *ast.Ident, format string) {
+		names, values[name.Name] = append(names, name.Name), fmt.Sprintf(format, name.Name)
+	}
+	for _, tree := range trees {
 		ast.Inspect(tree, func(node ast.Node) (descend bool) {
 			switch node := node.(type) {
 			case *ast.File:
@@ -94,6 +107,9 @@ func addGlue(folder string) (hasTables bool) {
 				if node.Recv == nil {
 					hasTables = hasTables || strings.HasPrefix(node.Name.Name, "GetRootAs")
 					add(node.Name, "%s")
+				} else if pointer, isPointer := node.Recv.List[0].Type.(*ast.StarExpr); isPointer {
+					owner := fmt.Sprint(pointer.X)
+					methods[owner] = append(methods[owner], node.Name.Name)
 				}
 			case *ast.ValueSpec:
 				add(node.Names[0], "%s")
@@ -105,7 +121,11 @@ func addGlue(folder string) (hasTables bool) {
 			return false
 		})
 	}
-	write(path.Join(folder, glueFile), fmt.Sprintf(glueSource, packageName, &entries, "runner/"+folder))
+	var entries strings.Builder
+	for _, name := range names {
+		fmt.Fprintf(&entries, "\t{Name: %q, Value: %s, Methods: %q},\n", name, values[name], strings.Join(methods[name], " "))
+	}
+	write(path.Join(folder, glueFile), fmt.Sprintf(glueSource, trees[0].Name.Name, &entries))
 	return hasTables
 }
 
@@ -152,6 +172,10 @@ func importErrors(folders, goFlags []string) map[string]string {
 
 func main() {
 	log.SetFlags(0) // A syntax error must start with its file, as the compiler's would.
+	if slices.Equal(os.Args[1:], []string{"-shipped"}) {
+		addGlueToShipped()
+		return
+	}
 	must(os.MkdirAll(root, 0o777))
 	nameRootPackage()
 
@@ -163,7 +187,7 @@ func main() {
 		return err
 	}))
 	for _, folder := range folders {
-		if hasTables := addGlue(folder); hasTables {
+		if hasTables := addGlue(folder, parse(sources(folder))); hasTables {
 			withTables = append(withTables, folder)
 		}
 	}
@@ -173,11 +197,11 @@ func main() {
 	if !slices.ContainsFunc(withTables, func(folder string) bool { return broken["runner/"+folder] == "" }) {
 		clear(broken)
 	}
-	source := "package main\n\n"
+	source := "package main\n\nimport \"runner/symbols\"\n"
 	for _, folder := range folders {
 		if broken["runner/"+folder] == "" {
 			source += fmt.Sprintf("import _ %q\n", "runner/"+importable(folder))
 		}
 	}
-	write("packages.go", source+fmt.Sprintf("\nvar importErrors = %#v\n", broken))
+	write("packages.go", source+fmt.Sprintf("\nfunc init() { symbols.ImportErrors = %#v }\n", broken))
 }
