@@ -157,6 +157,9 @@ class Schema(Protocol):
     def explain(self, cause: str, field: str) -> Explanation:
         """Why a field, given by its full name, has a quirk. Empty where there is nothing to add."""
 
+    def options_of(self, field: str) -> Collection[str]:
+        """The custom options of a field, given by its full name, each as `gogoproto.nullable=false`."""
+
     def outline(self) -> Outline:
         """What it declares, to set beside another version."""
 

@@ -79,7 +79,9 @@ def _explain(finding: Finding, runner: Runner, schema: Schema) -> None:
     """A feature that the runner declares as unsupported is known too, and is its own reason."""
     parts = (finding.input, finding.argument) if finding.argument else (finding.input,)
     loss = runner.known_loss(
-        finding, lambda: {name for part in parts for name in schema.types_in(finding.type, part)}
+        finding,
+        lambda: {name for part in parts for name in schema.types_in(finding.type, part)},
+        schema.options_of,
     )
     finding.known = loss is not None or finding.cause == causes.UNSUPPORTED_FEATURE
     finding.reason = loss.reason if loss else ""

@@ -184,6 +184,9 @@ class FlatBuffersSchema:
         """No change to a schema makes two languages' builders lay out a buffer alike."""
         return Explanation()
 
+    def options_of(self, field: str) -> Collection[str]:
+        return ()
+
     def outline(self) -> Outline:
         from conformance.formats.flatbuffers.evolve.declarations import outline
 

@@ -8,7 +8,7 @@ _QUIRK, _LOSS, _DAMAGE = Verdict.EQUIVALENT, Verdict.LOSSY, Verdict.LENIENT
 # fmt: off
 DECLARATION_ORDER = Cause("declaration-order", _QUIRK, "Fields are in the order of the schema's text")
 ONEOF_LAST = Cause("oneof-last", _QUIRK, "Oneof members come after other fields")
-ONEOF_POSITION = Cause("oneof-position", _QUIRK, "A oneof member comes where the oneof's lowest number would")
+ONEOF_POSITION = Cause("oneof-position", _QUIRK, "A oneof comes where its lowest or highest number would")
 EXTENSION_ORDER = Cause("extension-order", _QUIRK, "Extensions have another place or order")
 UNKNOWN_ORDER = Cause("unknown-order", _QUIRK, "Unknown fields have another place or order")
 MAP_ORDER = Cause("map-order", _QUIRK, "Map entries are in another order")

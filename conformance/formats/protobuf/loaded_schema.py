@@ -192,6 +192,18 @@ class ProtobufSchema:
             explain(cause, *self._fields_by_name[field]) if field in self._fields_by_name else Explanation()
         )
 
+    def options_of(self, field: str) -> Collection[str]:
+        options = "google.protobuf.FieldOptions"
+        if field not in self._fields_by_name or options not in self.message_types.declarations:
+            return ()
+        # Only the schema's own class of options knows its extensions.
+        data = self._fields_by_name[field][1].descriptor.GetOptions().SerializeToString()
+        return [
+            f"{option.full_name}={str(value).lower() if isinstance(value, bool) else value}"
+            for option, value in self.message_types[options].message_class.FromString(data).ListFields()
+            if option.is_extension
+        ]
+
     def outline(self) -> Outline:
         from conformance.formats.protobuf.evolve.declarations import outline
 

@@ -86,11 +86,21 @@ class Runner:
             return None
         return dialect_for(self.manifest.dialect, operation, FORMATS[self.format].operations)
 
-    def known_loss(self, finding: Finding, types: Callable[[], Collection[str]]) -> Loss | None:
+    def known_loss(
+        self,
+        finding: Finding,
+        types: Callable[[], Collection[str]],
+        options_of: Callable[[str], Collection[str]] = lambda _field: (),
+    ) -> Loss | None:
         """The known behaviour that explains a finding. `types` gives those that its smallest case holds."""
         for loss in self._losses_like(finding):
             match = re.search(loss.error, finding.detail)
             if not match or match.expand(loss.value) not in finding.value:
+                continue
+            if loss.field_option and not all(
+                any(fnmatchcase(option, loss.field_option) for option in options_of(name))
+                for name in finding.fields or [""]
+            ):
                 continue
             if not loss.holds or any(
                 fnmatchcase(name, pattern) for name in types() for pattern in loss.holds
@@ -124,7 +134,8 @@ class Runner:
     def loses_everywhere(self, difference: Difference) -> bool:
         """Whether its known behaviour defines this loss exactly, so that it is accepted for all fields."""
         return any(
-            not (loss.holds or loss.value) and (loss.everywhere or not is_general(difference.cause))
+            not (loss.holds or loss.value or loss.field_option)
+            and (loss.everywhere or not is_general(difference.cause))
             for loss in self._losses_like(difference)
         )
 

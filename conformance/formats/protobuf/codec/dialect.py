@@ -13,7 +13,9 @@ from conformance.validation import read_keys
 @dataclass(frozen=True)
 class Layout:
     field_order: Literal["number", "declaration"] = "number"
-    oneofs: Literal["in-place", "last", "at-first-member", "at-lowest-number"] = "in-place"
+    oneofs: Literal["in-place", "last", "at-first-member", "at-lowest-number", "at-highest-number"] = (
+        "in-place"
+    )
     optionals: Literal["fields", "oneofs"] = "fields"
     extensions: Literal["in-place", "first", "last", "last-falling", "unknown"] = "in-place"
     enums: Literal["schema", "closed"] = "schema"
@@ -45,9 +47,9 @@ class Layout:
             if field.oneof is not None and self.oneofs == "last":
                 return 1, field.oneof
             if field.oneof is not None and self.oneofs != "in-place":
-                number = (
-                    members[field.oneof][0] if self.oneofs == "at-first-member" else min(members[field.oneof])
-                )
+                own = members[field.oneof]
+                ends = {"at-lowest-number": min(own), "at-highest-number": max(own)}
+                number = ends.get(self.oneofs, own[0])
             return 0, number if self.field_order == "number" else declared[number]
 
         return {number: place for place, number in enumerate(sorted(message_type.fields, key=key))}

@@ -157,6 +157,11 @@ def _values(field: Field, first: bytes | None, second: bytes | None, at: Place, 
             return "nothing"
         return f"a {field.kind}" if field.nested else spell(field.kind, body)
 
+    # Where a time comes from nothing, it matters which.
+    is_new_time = first is None and field.nested and field.message_type.name == "google.protobuf.Timestamp"
+    if is_new_time and (made_up := losses(diff(field.message_type, b"", second or b"", at, depth + 1))):
+        yield from made_up
+        return
     if first is not None and second is not None:
         if field.nested:
             yield from diff(field.message_type, first, second, at, depth + 1)

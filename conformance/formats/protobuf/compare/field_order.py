@@ -16,6 +16,7 @@ _RULES = (
     ((causes.ONEOF_POSITION,), Layout(oneofs="at-lowest-number")),
     ((causes.DECLARATION_ORDER,), Layout(field_order="declaration")),
     ((causes.DECLARATION_ORDER, causes.ONEOF_LAST), Layout(field_order="declaration", oneofs="last")),
+    ((causes.ONEOF_POSITION,), Layout(oneofs="at-highest-number")),
 )
 
 

@@ -48,6 +48,11 @@ def _why_late(cause: str, message_type: MessageType, field: Field) -> str:
         lower = {each.oneof for each in fields if each.number < field.number} - {None, field.oneof}
         for other in (each for each in higher if each.oneof in lower):
             return f"the oneof {_oneof(other)} has numbers on both sides of {_numbered(field)}"
+        own = [each.number for each in higher if field.oneof is not None and each.oneof == field.oneof]
+        for other in (
+            each for each in higher if each.oneof != field.oneof and own and each.number < max(own)
+        ):
+            return f"the oneof {_oneof(field)} has numbers on both sides of {_numbered(other)}"
     return ""
 
 
