@@ -15,11 +15,13 @@ internal static class Program
     // protoc gives each file a static class whose Descriptor property describes the file.
     private static readonly FileDescriptor[] Files =
     [
-        .. new[] { typeof(Program), typeof(IMessage) }
-            .SelectMany(type => type.Assembly.GetExportedTypes())
+        .. typeof(Program).Assembly.GetTypes()
+            .Concat(typeof(IMessage).Assembly.GetExportedTypes())
             .Where(type => type.IsAbstract && type.IsSealed)
             .Select(type => type.GetProperty("Descriptor")?.GetValue(null))
-            .OfType<FileDescriptor>(),
+            .OfType<FileDescriptor>()
+            .SelectMany(WithImports)
+            .Distinct(),
     ];
 
     private static readonly TypeRegistry Types = TypeRegistry.FromFiles(Files);
@@ -32,6 +34,9 @@ internal static class Program
 
     private static readonly JsonFormatter Formatter = new(JsonFormatter.Settings.Default.WithTypeRegistry(Types));
     private static readonly JsonParser JsonReader = new(JsonParser.Settings.Default.WithTypeRegistry(Types));
+
+    // The code of an imported file may lie in a package.
+    private static IEnumerable<FileDescriptor> WithImports(FileDescriptor file) => file.Dependencies.Prepend(file);
 
     private static IEnumerable<FieldDescriptor> ExtensionsIn(ExtensionCollection own, IList<MessageDescriptor> types) =>
         own.UnorderedExtensions.Concat(types.SelectMany(type => ExtensionsIn(type.Extensions, type.NestedTypes)));

@@ -18,10 +18,13 @@ import java.util.Map;
 final class Building {
   private final GeneratedCode code;
   private final FlatBufferBuilder builder;
+  private final boolean sorts;
 
-  Building(GeneratedCode code, FlatBufferBuilder builder) {
+  /** If it `sorts`, keyed rows are given with falling keys. Otherwise they keep their order. */
+  Building(GeneratedCode code, FlatBufferBuilder builder, boolean sorts) {
     this.code = code;
     this.builder = builder;
+    this.sorts = sorts;
   }
 
   /** Gives the table's offset. Its children come first, but a struct is written in its turn. */
@@ -71,7 +74,7 @@ final class Building {
     Type element = field.type().element();
     if (element.base() == Base.STRUCT) {
       // Java has no helper that sorts structs. Their keys fall, and a vector is written backwards.
-      boolean isKeyed = record(element).key != null;
+      boolean isKeyed = sorts && record(element).key != null;
       call(field.startVector(), null, builder, items.size());
       for (int index = 0; index < items.size(); index++) {
         struct(element, items.get(isKeyed ? index : items.size() - 1 - index));
@@ -88,7 +91,7 @@ final class Building {
       Object tag = tags == null ? null : Notation.items(tags).get(index);
       offsets[index] = offset(element, items.get(index), tag);
     }
-    if (element.base() == Base.TABLE && record(element).key != null) {
+    if (sorts && element.base() == Base.TABLE && record(element).key != null) {
       return builder.createSortedVectorOfTables(record(element).newTable(), offsets);
     }
     return (Integer) call(create, null, builder, offsets);

@@ -1,25 +1,41 @@
 package conformance;
 
+import java.io.IOException;
 import java.lang.reflect.Field;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** Finds the classes that flatc wrote. The declarations of the schema say only where to look. */
 final class GeneratedCode {
-  /** runner.toml gives it to flatc for namespaces that cannot be Java's packages as they are. */
-  private static final String PACKAGE_PREFIX = "flatc_generated.";
-
   private final Map<String, Object> declaredRecords;
   private final Map<String, Object> declaredUnions;
+  private final Map<String, String> declaredNames = new HashMap<>();
+  private final Map<String, List<String>> classNames = new HashMap<>();
   private final Map<String, RecordClass> records = new HashMap<>();
   private final Map<String, Constants> enums = new HashMap<>();
 
   private record Constants(Map<String, Long> numbers, Map<Long, String> names) {}
 
-  GeneratedCode(Object declarations) {
+  GeneratedCode(Object declarations) throws IOException {
     declaredRecords = Notation.members(Notation.members(declarations).get("records"));
     declaredUnions = Notation.members(Notation.members(declarations).get("unions"));
+    Set<Object> declared = new HashSet<>(declaredRecords.keySet());
+    declared.addAll(declaredUnions.keySet());
+    declared.addAll(Notation.items(Notation.members(declarations).get("enums")));
+    for (String className : Classes.names()) {
+      // flatc can put a prefix before each package, so a class goes by the longest name it ends in.
+      String name = className;
+      while (!declared.contains(name) && name.contains(".")) {
+        name = name.substring(name.indexOf('.') + 1);
+      }
+      declaredNames.put(className, name);
+      classNames.computeIfAbsent(name, absent -> new ArrayList<>()).add(className);
+    }
   }
 
   /** A table or a struct; null if the schema or the code lacks it. */
@@ -28,8 +44,8 @@ final class GeneratedCode {
   }
 
   RecordClass recordOf(Object reader) {
-    String name = reader.getClass().getName();
-    return record(name.startsWith(PACKAGE_PREFIX) ? name.substring(PACKAGE_PREFIX.length()) : name);
+    String className = reader.getClass().getName();
+    return record(declaredNames.getOrDefault(className, className));
   }
 
   /** Null for NONE, and for a tag that the union lacks. */
@@ -67,10 +83,10 @@ final class GeneratedCode {
   }
 
   private Constants constants(Type type) {
-    return enums.computeIfAbsent(type.name(), GeneratedCode::loadConstants);
+    return enums.computeIfAbsent(type.name(), this::loadConstants);
   }
 
-  private static Constants loadConstants(String name) {
+  private Constants loadConstants(String name) {
     Constants constants = new Constants(new HashMap<>(), new HashMap<>());
     Class<?> generated = load(name);
     for (Field field : generated == null ? new Field[0] : generated.getFields()) {
@@ -82,14 +98,9 @@ final class GeneratedCode {
     return constants;
   }
 
-  private static Class<?> load(String name) {
-    for (String className : new String[] {PACKAGE_PREFIX + name, name}) {
-      try {
-        return Class.forName(className);
-      } catch (ClassNotFoundException absent) {
-        continue;
-      }
-    }
-    return null;
+  /** A prefix counts only if it leaves no doubt. */
+  private Class<?> load(String name) {
+    List<String> candidates = classNames.getOrDefault(name, List.of());
+    return Classes.find(candidates.size() == 1 ? candidates.get(0) : name);
   }
 }

@@ -31,8 +31,7 @@ final class Reading {
     if (type.base() != Base.UNION) {
       return call(field.get(), owner, index);
     }
-    Field tag = code.recordOf(owner).fields.get(field.name() + "_type");
-    Type member = code.member(type, call(tag.get(), owner, index).toString());
+    Type member = member(code, owner, field, index);
     // A union's accessor takes a Table to fill, so a program cannot get at a struct or a string.
     if (member == null || member.base() != Base.TABLE || code.record(member.name()) == null) {
       return null;
@@ -41,6 +40,17 @@ final class Reading {
     return index.length == 0
         ? call(field.get(), owner, table)
         : call(field.get(), owner, table, index[0]);
+  }
+
+  /** What a union holds, going by its tag. Null for NONE, and for a tag that the union lacks. */
+  static Type member(GeneratedCode code, Object owner, Field union, Object... index) {
+    Field tag = code.recordOf(owner).fields.get(union.name() + "_type");
+    return code.member(union.type().item(), call(tag.get(), owner, index).toString());
+  }
+
+  static int length(Object owner, Field list) {
+    Type type = list.type();
+    return type.base() == Base.ARRAY ? type.length() : (Integer) call(list.length(), owner);
   }
 
   private void record(Object reader) {
@@ -63,7 +73,7 @@ final class Reading {
       value(type, isAbsent ? null : get(code, owner, field));
       return;
     }
-    int length = type.base() == Base.ARRAY ? type.length() : (Integer) call(field.length(), owner);
+    int length = length(owner, field);
     if (field.nestedRoot() != null && length > 0) {
       value(type, call(field.nestedRoot(), owner));
       return;

@@ -25,6 +25,7 @@ final class RecordClass {
       Method get,
       Method has,
       Method length,
+      Method vector,
       Method byKey,
       Method nestedRoot,
       Method mutate,
@@ -68,6 +69,7 @@ final class RecordClass {
     return functions.computeIfAbsent("unpack", name -> Reflection.method(generated, name));
   }
 
+  /** Null if the code has no object API. */
   Method pack() {
     return functions.computeIfAbsent("pack", name -> find(name, true, types -> types.length == 2));
   }
@@ -108,6 +110,7 @@ final class RecordClass {
             get,
             presence(name),
             accessor(name + "_length", 0),
+            accessor(name + "_vector", 0),
             accessor(name + "_by_key", 1),
             rootName == null ? null : accessor(name + "_as_" + rootName, 0),
             accessor("mutate_" + name, type.isList() ? 2 : 1),

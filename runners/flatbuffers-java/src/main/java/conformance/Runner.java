@@ -37,18 +37,14 @@ public final class Runner {
     }
     byte[] argument = request.argument();
     return switch (request.operation()) {
-      case "roundtrip" -> {
-        FlatBufferBuilder builder = new FlatBufferBuilder();
-        Object unpacked = call(table.unpack(), root(table, request));
-        yield finish(builder, (Integer) call(table.pack(), null, builder, unpacked), argument);
-      }
+      case "roundtrip" -> table.pack() == null ? rebuild(table, request) : repack(table, request);
       case "read", "lookup" -> {
         boolean searches = request.operation().equals("lookup");
         yield Answer.done(Reading.report(code, root(table, request), searches).getBytes(US_ASCII));
       }
       case "build" -> {
         FlatBufferBuilder builder = new FlatBufferBuilder();
-        int root = new Building(code, builder).table(table, Notation.parse(request.input()));
+        int root = new Building(code, builder, true).table(table, Notation.parse(request.input()));
         yield finish(builder, root, argument);
       }
       case "mutate" -> {
@@ -61,6 +57,24 @@ public final class Runner {
       }
       default -> Answer.skipped("no operation " + request.operation());
     };
+  }
+
+  private static Answer repack(RecordClass table, Request request) {
+    FlatBufferBuilder builder = new FlatBufferBuilder();
+    Object unpacked = call(table.unpack(), root(table, request));
+    int root = (Integer) call(table.pack(), null, builder, unpacked);
+    return finish(builder, root, request.argument());
+  }
+
+  private Answer rebuild(RecordClass table, Request request) {
+    try {
+      Object values = new Unpacking(code).record(root(table, request));
+      FlatBufferBuilder builder = new FlatBufferBuilder();
+      int root = new Building(code, builder, false).table(table, values);
+      return finish(builder, root, request.argument());
+    } catch (Unpacking.Unreadable error) {
+      return Answer.skipped(error.getMessage());
+    }
   }
 
   private static Object root(RecordClass table, Request request) {

@@ -35,7 +35,7 @@ final class Declarations {
     boolean isGroup =
         field.getType() == FieldDescriptor.Type.GROUP
             && field.getMessageType().getName().equalsIgnoreCase(field.getName());
-    OneofDescriptor oneof = field.getRealContainingOneof();
+    OneofDescriptor oneof = isProto3Optional(field) ? null : field.getContainingOneof();
     return new Declaration(
         field.isExtension() ? "(" + field.getFullName() + ")" : field.getName(),
         isGroup ? field.getMessageType().getName() : field.getName(),
@@ -45,6 +45,13 @@ final class Declarations {
         isUnsigned(isMap ? field.getMessageType().findFieldByNumber(2) : field),
         oneof == null ? null : oneof.getName(),
         field.isExtension() ? constantOf(field) : null);
+  }
+
+  /** By name, since runtimes before 3.12 have no method for it. */
+  private static boolean isProto3Optional(FieldDescriptor field) {
+    Message declared = field.toProto();
+    FieldDescriptor flag = declared.getDescriptorForType().findFieldByName("proto3_optional");
+    return flag != null && (Boolean) declared.getField(flag);
   }
 
   private static boolean isUnsigned(FieldDescriptor field) {

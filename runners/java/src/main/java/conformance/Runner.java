@@ -35,10 +35,10 @@ public final class Runner {
 
   private Answer perform(Request request) throws IOException {
     Descriptor type = schema.types.find(request.type());
-    if (type == null) {
+    Message prototype = type == null ? null : schema.prototype(type);
+    if (prototype == null) {
       return Answer.skipped("no generated class for " + request.type());
     }
-    Message prototype = schema.prototype(type);
     return switch (request.operation()) {
       case "build" -> {
         MessageLite message = walker.build(prototype, Notation.parse(request.input()));

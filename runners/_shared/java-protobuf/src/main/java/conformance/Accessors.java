@@ -183,7 +183,7 @@ final class Accessors {
   }
 
   /** A word starts after an underscore, and after a digit. */
-  private static String camelCase(String name) {
+  static String camelCase(String name) {
     StringBuilder camel = new StringBuilder();
     boolean startsWord = true;
     for (char letter : name.toCharArray()) {
