@@ -12,7 +12,7 @@ from generated_code import DECLARED, class_of, find, folded
 
 _HELPERS = ("Length", "IsNone", "AsNumpy", "NestedRoot")
 _BY_FLAGS = {f"{name}Flags": scalar for scalar, name in SCALARS.items()}
-_SCHEMA_FIELDS = {name: each.get("fields", []) for name, each in DECLARED.items()}
+_IN_SCHEMA = {name: dict(each) for name, each in DECLARED.items() if "fields" in each}
 
 
 def describe_code(modules):
@@ -127,10 +127,9 @@ class _Describer:
             name = self._names[cls] = f"{cls.__name__} {len(DECLARED)}"
             module = ModuleType(cls.__name__)
             vars(module).update(cls.Init.__globals__)
-            fields = _SCHEMA_FIELDS.get(expected.get("name"), [])
-            own = {"name": name, "short_name": cls.__name__, "module": module, "key": None, "fields": fields}
-            DECLARED[name] = own
-            self.describe(own)
+            like = _IN_SCHEMA.get(expected.get("name"), {"key": None, "fields": []})
+            DECLARED[name] = {**like, "name": name, "short_name": cls.__name__, "module": module}
+            self.describe(DECLARED[name])
         return self._names[cls]
 
 
