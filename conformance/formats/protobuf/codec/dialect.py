@@ -21,7 +21,7 @@ class Layout:
     enums: Literal["schema", "closed"] = "schema"
     packing: Literal["schema", "explicit", "always", "never"] = "schema"
     map_order: Literal["sorted", "javascript", "javascript-hashed", "java", "upb", "upb-signed"] = "sorted"
-    map_entry_defaults: Literal["written", "omitted", "omitted-with-messages"] = "written"
+    map_entry_defaults: Literal["written", "omitted", "omitted-with-messages", "omitted-bytes"] = "written"
     negative_zero: Literal["kept", "dropped", "dropped-in-plain-fields"] = "kept"
 
     @classmethod

@@ -88,6 +88,8 @@ class Writer:
             if field.nested:
                 body = self._nested(field.message_type, body, tidy)
             may_omit = defaults == "omitted-with-messages" or (defaults == "omitted" and not field.nested)
+            if defaults == "omitted-bytes" and field.kind == "bytes":
+                may_omit = message_type.descriptor.file.name in message_type.message_types.proto3_files
             is_zero = body == field.zero or (drops_zero and self._is_dropped_zero(field, body))
             if not (may_omit and is_zero):
                 written += field.write(body)
