@@ -157,6 +157,7 @@ class Shipped(VersionKeys, frozen=True):
     runtime: tuple[str, ...] = ()
     """The names under which the ecosystem has the runtime. The first that the project locks counts."""
     code: Sign = Sign()
+    """If its header has a group called `runtime`, what that matches takes the place of `runtime`."""
     discover: bool = True
     """Whether `shipped` selects it. Two runners can take the same code."""
     before: dict[str, str] = {}

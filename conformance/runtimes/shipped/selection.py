@@ -21,7 +21,7 @@ from conformance.runtimes.catalog.selection import (
 from conformance.runtimes.install import cache
 from conformance.runtimes.shipped.discovery import Found, Repository, ecosystem_of, shipped_table
 from conformance.runtimes.shipped.locks.ecosystem import Lock, Question, UnknownVersionError
-from conformance.runtimes.shipped.signs import named
+from conformance.runtimes.shipped.signs import Headers, named
 
 
 class ShippedRunners:
@@ -145,7 +145,8 @@ class ShippedRunners:
         return lock
 
     def _question(self, definition: Definition, found: Found) -> Question:
-        runtime, tools = shipped_table(definition).runtime, definition.manifest.tools
+        shipped, tools = shipped_table(definition), definition.manifest.tools
+        runtime = Headers().runtimes(shipped.code, found.files) or shipped.runtime
         return Question(found.root, self._repository.top, found.files, runtime, tools)
 
     def _shown(self, path: Path) -> str:

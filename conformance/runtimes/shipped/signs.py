@@ -24,6 +24,12 @@ class Headers:
         header = re.compile(sign.header, re.MULTILINE)
         return [file for file in named(sign.files, files) if header.search(self._header(file))]
 
+    def runtimes(self, sign: Sign, files: Iterable[Path]) -> list[str]:
+        """What the group `runtime` matches in the files, if the sign has one."""
+        header = re.compile(sign.header, re.MULTILINE)
+        matches = (header.search(self._header(file)) for file in files if "runtime" in header.groupindex)
+        return sorted({match["runtime"] for match in matches if match})
+
 
 def named(patterns: Iterable[str], files: Iterable[Path]) -> list[Path]:
     names = re.compile("|".join(map(translate, patterns)) or "(?!)", re.IGNORECASE)
