@@ -16,6 +16,9 @@ from conformance.runtimes.shipped.locks import find_ecosystem
 from conformance.runtimes.shipped.locks.ecosystem import Ecosystem
 from conformance.runtimes.shipped.signs import Headers, named
 
+_BUILD_FILE_BYTES = 2**20
+"""A POM names its plugins last."""
+
 
 class Found(NamedTuple):
     """One project's code for one runner."""
@@ -50,9 +53,13 @@ class Repository:
     def within(self, folder: Path, definition: Definition) -> list[Found]:
         """Ignored files count here, since the folder was named. So does code that is yet to be generated."""
         files = list(own_files(folder, with_ignored=True)) if folder.is_dir() else []
-        return self._held(definition, files) or [
-            each for each in self._built(definition) if each.folder.is_relative_to(folder)
-        ]
+        held = self._held(definition, files)
+        built = [each for each in self._built(definition) if each.folder.is_relative_to(folder)]
+        # What an earlier build left in obj/ or target/ is replaced by the next one.
+        outputs = {each.root for each in built if not each.plugins}
+        return [
+            each for each in held if each.root not in outputs or not set(each.files).isdisjoint(self.files)
+        ] or built
 
     def foreign(self) -> list[tuple[str, Path]]:
         """The generators that no runner is for, each with the folder of its code."""
@@ -76,7 +83,7 @@ class Repository:
             for out in (each.out for each in plugins if each.name in shipped.plugins):
                 root = self._root(out, definition) or self._outermost(out)
                 found.setdefault(root, Found(out, root, (), file, plugins))
-        for file in self._headers.matching(shipped.generated_by, self.files):
+        for file in Headers(_BUILD_FILE_BYTES).matching(shipped.generated_by, self.files):
             root = self._root(file.parent, definition) or file.parent
             found.setdefault(root, Found(root, root, (), file))
         return list(found.values())

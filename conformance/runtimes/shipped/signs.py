@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from fnmatch import translate
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from conformance.files import read_bytes
@@ -17,8 +17,8 @@ _HEADER_BYTES = 2**14
 class Headers:
     """Reads each file's start once, however many signs are tried on it."""
 
-    def __init__(self) -> None:
-        self._header = cache(_header)
+    def __init__(self, size: int = _HEADER_BYTES) -> None:
+        self._header = cache(partial(_header, size=size))
 
     def matching(self, sign: Sign, files: Iterable[Path]) -> list[Path]:
         header = re.compile(sign.header, re.MULTILINE)
@@ -48,9 +48,9 @@ def mentions_any(files: Iterable[Path], type_names: Iterable[str]) -> bool:
     return False
 
 
-def _header(file: Path) -> str:
+def _header(file: Path, size: int) -> str:
     try:
         with file.open(encoding="utf-8-sig", errors="replace") as text:
-            return text.read(_HEADER_BYTES)
+            return text.read(size)
     except OSError as error:
         raise ConformanceError(f"{file}: {error.strerror}") from None
