@@ -71,9 +71,12 @@ def test_imports_come_from_other_modules_and_from_artifacts(project, check_shipp
     money = project("protos/money.proto", 'syntax = "proto3"; package bank; message Money { int64 n = 1; }')
     schema = project(
         "protos/shop.proto",
-        f"""syntax = "proto3"; package shop; option java_package = "com.example"; option java_multiple_files = true;
+        f"""syntax = "proto3"; package shop; option java_package = "com.example";
+        option java_multiple_files = true;
         import "money.proto"; import "google/type/{date.name}"; import "google/protobuf/timestamp.proto";
-        message Order {{ bank.Money total = 1; google.type.Date due = 2; google.protobuf.Timestamp at = 3; }}""",
+        message Order {{
+          bank.Money total = 1; google.type.Date due = 2; google.protobuf.Timestamp at = 3;
+        }}""",
     )
     generate(Path("bank"), money)
     generate(Path("shop"), schema)

@@ -47,7 +47,7 @@ def _lock(question: Question) -> Lock:
     ]
     found = {_exact(each, runtime): each for each in choices if runtime in each.versions}
     if not found:
-        raise UnknownVersionError(f"{choices[0].file} does not depend on it")
+        raise UnknownVersionError(f"{projects[0]} does not depend on it")
     if len(found) > 1:
         raise UnknownVersionError(f"{choices[0].file} has it at {' and '.join(sorted(found))}")
     [(version, packages)] = found.items()
