@@ -38,6 +38,13 @@ EXTRAS = {
         ],
         PROTO3 + "message T { repeated int64 packed = 1; }": [],
     },
+    "vtprotobuf": {
+        'syntax = "proto2"; message T { optional int32 n = 1; extensions 2; optional int32 late = 3; } '
+        "extend T { optional int32 one = 2; }": [],
+        'syntax = "proto2"; message T { optional group Part = 1 {} }': [],
+        'syntax = "proto2"; message T { required int32 a = 1; required int32 b = 2; optional T t = 3; }': [],
+        PROTO3 + 'import "google/protobuf/type.proto"; message T { google.protobuf.EnumValue v = 1; }': [],
+    },
     "flatbuffers-cpp": {
         "enum E: byte { class } struct S { a: int; } table R { k: string (key); } "
         "table T { rows: [R]; s: S (native_inline); e: E; names: [string] (force_align: 16); }": [

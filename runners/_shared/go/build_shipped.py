@@ -179,6 +179,11 @@ def main():
         if re.search(f'"{re.escape(module)}["/]', imported):
             workspace.complete(module, origin)
 
+    if locked := shipped["lock"].get("selected"):
+        module = shipped["lock"]["module"]
+        if (selected := workspace.go("list", "-m", "-f", "{{.Version}}", module).strip()) != locked:
+            sys.exit(f"error: the Go code in {root} needs {module} {selected}, not {locked}; run go mod tidy")
+
     files = [root / name for name in shipped["files"]]
     imports, tags = [], tag_flags(files)
     if folders := folders_with(request["types"], files):

@@ -33,15 +33,25 @@ def _lock(question: Question) -> Lock:
     else:
         env = {**_ALONE, "GOWORK": str(_copy_of(go_work, question))} if go_work else _ALONE
     for name in question.runtime:
-        listed = json.loads(question.ask(["go", "list", "-m", "-e", "-json", name], inputs, env))
-        if listed.get("Version"):
+        if (listed := _listed(name, question, inputs, env)).get("Version"):
             folders = [*(each for each in modules if each != question.root), vendor / name]
             sources = [file for folder in folders if folder.is_dir() for file in _go_files(folder)]
-            return Lock(_version(listed), go_work or go_mod, [*inputs, *sources], {"module": name})
+            facts = {"module": name, "selected": listed["Version"]}
+            return Lock(_version(listed), go_work or go_mod, [*inputs, *sources], facts)
     # Before 0.6, all of vtprotobuf is in the code that it generates, which imports nothing of it.
     if question.runtime[0] == _VTPROTOBUF and (stamp := _stamp(question)):
         return Lock(stamp, question.files[0], inputs, {"module": _VTPROTOBUF})
     raise UnknownVersionError(f"{go_mod} does not require it")
+
+
+def _listed(module: str, question: Question, inputs: list[Path], env: dict[str, str]) -> dict[str, Any]:
+    """With -e, a module that is not required is no error. But Go then gives no answer on other errors."""
+    command = ["go", "list", "-m", "-json"]
+    answer = question.ask([*command, "-e", module], inputs, env) or question.ask(
+        [*command, module], inputs, env
+    )
+    listed: dict[str, Any] = json.loads(answer)
+    return listed
 
 
 def _version(listed: dict[str, Any]) -> str:
