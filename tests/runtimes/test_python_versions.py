@@ -28,4 +28,26 @@ def test_the_dialect_holds_and_every_loss_has_a_reason(label, project, monkeypat
     assert not [problem for problem in report.problems if problem.fatal]
     assert not [each.key for each in losses if each.verdict is Verdict.UNEXPLAINED or not each.known]
     checked = {result.suite for result in report.results if result.runner == label and result.cases}
-    assert set(SUITES) - checked == ({"editions_features"} if "@4." in label else set())
+    assert set(SUITES) - checked == ({"editions_features"} if label.partition("@")[2] < "5" else set())
+
+
+@pytest.mark.parametrize("label", ["python-upb@4.21.12", "python-pure@4.21.12"])
+def test_a_version_that_is_not_listed(label, project):
+    schema = project(
+        "m.proto", 'syntax = "proto2"; message M { extensions 9; } extend M { optional M m = 9; }'
+    )
+    report = conformance.check(schema, runners=[label], checks=["json"], cases=10)
+    assert not report.problems
+    assert not report.failures
+
+
+@pytest.mark.parametrize(
+    ("label", "sentence"),
+    [
+        ("python-pure@3.19.6", "it needs protobuf 3.20 or newer"),
+        ("python-upb@5.99.0", "pip finds no wheel of protobuf 5.99.0 for this Python"),
+    ],
+)
+def test_a_version_that_cannot_work_gets_one_sentence(label, sentence, project):
+    schema = project("m.proto", 'syntax = "proto3"; message M {}')
+    assert sentence in conformance.check(schema, runners=[label], cases=1).problems[0].message

@@ -85,7 +85,7 @@ def test_a_module_of_another_package_of_the_workspace(two_files, project, check_
 )
 def test_stale_code_is_red_at_the_field(project, check_shipped, old, new, where):
     write_project("app", project("shop.proto", ORDER.replace(old, new)))
-    report = check_shipped(project("shop.proto", ORDER), "python-upb:app", cases=40)
+    report = check_shipped(project("shop.proto", ORDER), "python-upb:app", cases=40, only=["valid"])
     assert fields(report) == {f"shop.Order.{name}" for name in where}
 
 

@@ -126,3 +126,12 @@ def test_two_copies_that_differ_are_not_taken_for_one(ship):
     ship(SCHEMA.replace("id: int", "id: uint"), folder="app/old")
     report = conformance.check(ship(SCHEMA), runners=[RUNNER], cases=5, jobs=1)
     assert "hold different code for shop.v1.Order" in str(report.problems[0])
+
+
+@pytest.mark.toolchains
+def test_older_code_on_an_older_runtime(ship, project, check_shipped):
+    text = SCHEMA.replace(" sides: [ubyte:2];", "")  # flatc 2.0 cannot read arrays.
+    ship(text, flatc="2.0.7", version="1.12")
+    report = check_shipped(project("shop.fbs", text), RUNNER, cases=10)
+    assert not failures(report)
+    assert report.versions[RUNNER] == "1.12"

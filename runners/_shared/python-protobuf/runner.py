@@ -111,8 +111,24 @@ def load(path):
     if HAS_FACTORY_FUNCTIONS:  # Making the classes registers the extensions.
         message_factory.GetMessageClassesForFiles(names, pool)
     else:
-        message_factory.MessageFactory.GetMessages(symbol_database.Default(), names)
+        make_old_classes([pool.FindFileByName(name) for name in names])
     return pool
+
+
+def make_old_classes(files):
+    """As generated code does. The factory of 4.21 fails on extensions."""
+    from google.protobuf.internal import builder
+
+    for file in files:
+        builder.BuildTopDescriptorsAndMessages(file, file.name, {})
+    scopes = list(files) if api_implementation.Type() == "python" else []
+    while scopes:
+        scope = scopes.pop()
+        scopes += (
+            scope.nested_types if hasattr(scope, "nested_types") else scope.message_types_by_name.values()
+        )
+        for extension in scope.extensions_by_name.values():
+            find_class(files[0].pool, extension.containing_type.full_name).RegisterExtension(extension)
 
 
 def find_class(pool, name):
@@ -122,7 +138,7 @@ def find_class(pool, name):
         return None
     if HAS_FACTORY_FUNCTIONS:
         return message_factory.GetMessageClass(found)
-    return symbol_database.Default().GetPrototype(found)
+    return symbol_database.Default().GetSymbol(name)
 
 
 def require(backend):
