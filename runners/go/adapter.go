@@ -23,6 +23,13 @@ func (adapter) fieldName(message any, number int) string {
 }
 
 func (adapter) oneofWrappers(message any) []any {
+	// Code from before the runtime's own API gives them as the last result of a method.
+	for _, name := range []string{"XXX_OneofWrappers", "XXX_OneofFuncs"} {
+		if method := reflect.ValueOf(message).MethodByName(name); method.IsValid() {
+			results := method.Call(nil)
+			return results[len(results)-1].Interface().([]any)
+		}
+	}
 	return protoimpl.X.MessageTypeOf(message).(*protoimpl.MessageInfo).OneofWrappers
 }
 

@@ -61,6 +61,14 @@ def test_old_code_on_the_version_of_a_replace_and_on_a_named_one(project, check_
     assert faults(check_shipped(schema, f"go@{VERSION}:.", cases=1)) == set()
 
 
+def test_code_from_the_generator_before_this_runtime(project, check_shipped):
+    schema = project("order.proto", ORDER)
+    write_module(".", f"{PROTOBUF} v{VERSION}", "github.com/golang/protobuf v1.5.4")
+    generate(".", schema, plugin="github.com/golang/protobuf/protoc-gen-go@v1.3.5")
+
+    assert faults(check_shipped(schema, "go:.", cases=10)) == set()
+
+
 def test_the_vendored_runtime_is_the_one_that_runs(project, check_shipped):
     schema = project("order.proto", ORDER)
     write_project(".", schema)
