@@ -130,7 +130,8 @@ def test_two_copies_that_differ_are_not_taken_for_one(ship):
 
 @pytest.mark.toolchains
 def test_older_code_on_an_older_runtime(ship, project, check_shipped):
-    text = SCHEMA.replace(" sides: [ubyte:2];", "")  # flatc 2.0 cannot read arrays.
+    # That code cannot read arrays, and that runtime has no optional scalars.
+    text = SCHEMA.replace(" sides: [ubyte:2];", "").replace(" = null", "")
     ship(text, flatc="2.0.7", version="1.12")
     report = check_shipped(project("shop.fbs", text), RUNNER, cases=10)
     assert not failures(report)
