@@ -158,7 +158,7 @@ class Schema(Protocol):
         """Why a field, given by its full name, has a quirk. Empty where there is nothing to add."""
 
     def options_of(self, field: str) -> Collection[str]:
-        """The custom options of a field, given by its full name, each as `gogoproto.nullable=false`."""
+        """For a field's full name, its `syntax=proto2` and custom options, as `gogoproto.nullable=false`."""
 
     def outline(self) -> Outline:
         """What it declares, to set beside another version."""

@@ -193,16 +193,21 @@ class ProtobufSchema:
         )
 
     def options_of(self, field: str) -> Collection[str]:
-        options = "google.protobuf.FieldOptions"
-        if field not in self._fields_by_name or options not in self.message_types.declarations:
+        if field not in self._fields_by_name:
             return ()
-        # Only the schema's own class of options knows its extensions.
-        data = self._fields_by_name[field][1].descriptor.GetOptions().SerializeToString()
-        return [
-            f"{option.full_name}={str(value).lower() if isinstance(value, bool) else value}"
-            for option, value in self.message_types[options].message_class.FromString(data).ListFields()
-            if option.is_extension
-        ]
+        descriptor = self._fields_by_name[field][1].descriptor
+        file = next(each for each in self.files.file if each.name == descriptor.file.name)
+        found = [f"syntax={file.syntax or 'proto2'}"]
+        if (name := "google.protobuf.FieldOptions") in self.message_types.declarations:
+            # Only the schema's own class of options knows its extensions.
+            options = self.message_types[name].message_class()
+            options.ParseFromString(descriptor.GetOptions().SerializeToString())
+            found += [
+                f"{option.full_name}={str(value).lower() if isinstance(value, bool) else value}"
+                for option, value in options.ListFields()
+                if option.is_extension
+            ]
+        return found
 
     def outline(self) -> Outline:
         from conformance.formats.protobuf.evolve.declarations import outline

@@ -81,7 +81,7 @@ class Loss(Table, frozen=True):
     holds: tuple[str, ...] = ()
     """The smallest case holds a type with one of these names."""
     field_option: str = ""
-    """Every field that shows it has this custom option, as in `gogoproto.nullable=false`."""
+    """Every field that shows it has this, as in `gogoproto.nullable=false` or `syntax=proto2`."""
     error: str = ""
     """The runtime's own message, or its compiler's, has this pattern."""
     value: str = ""
