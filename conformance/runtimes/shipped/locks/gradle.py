@@ -172,7 +172,8 @@ def _variables(script: Path, folders: Sequence[Path]) -> dict[str, str]:
 
 def _catalogs(files: Sequence[Path]) -> tuple[dict[str, tuple[str, str]], dict[str, str]]:
     """The libraries and the versions, as a script names them. A bundle's members are `BUNDLE MEMBER`."""
-    libraries, variables = {}, {}
+    libraries: dict[str, tuple[str, str]] = {}
+    variables: dict[str, str] = {}
     for file in files:
         prefix, catalog = file.name.partition(".")[0], read_toml(file)
         try:
