@@ -73,7 +73,7 @@ Answer Perform(const Request& request) {
     changed.note = PathsOf(fixed, changes, "");
     return changed;
   }
-  if (operation == "roundtrip") return answer(fb::FlatBufferBuilder(), root->repack, data + start);
+  if (operation == "roundtrip") return answer(CreateApi(), root->repack, data + start);
   if (operation == "create") return answer(CreateApi(), root->create, data + start);
   if (operation == "create-direct") return answer(DirectApi(), root->create_direct, data + start);
   return {kSkipped, "", "no operation " + operation};

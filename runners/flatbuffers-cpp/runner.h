@@ -14,7 +14,7 @@ namespace conformance_runner {
 // What can be done with a table as the root of a buffer.
 struct Root {
   bool (*verify)(fb::Verifier&, bool size_prefixed, const char* identifier);
-  fb::Offset<void> (*repack)(fb::FlatBufferBuilder&, const uint8_t* buffer);
+  fb::Offset<void> (*repack)(CreateApi&, const uint8_t* buffer);
   fb::Offset<void> (*create)(CreateApi&, const uint8_t* buffer);
   fb::Offset<void> (*create_direct)(DirectApi&, const uint8_t* buffer);
   void (*read)(Reader&, const uint8_t* buffer);
@@ -29,7 +29,7 @@ bool Verify(fb::Verifier& verifier, bool size_prefixed, const char* identifier) 
 }
 
 template <class Table>
-fb::Offset<void> Repack(fb::FlatBufferBuilder& builder, const uint8_t* buffer) {
+fb::Offset<void> Repack(CreateApi& builder, const uint8_t* buffer) {
   typename Table::NativeTableType object;
   fb::GetRoot<Table>(buffer)->UnPackTo(&object);
   return Table::Pack(builder, &object).Union();
@@ -39,6 +39,10 @@ template <class Table, class Api>
 fb::Offset<void> Create(Api& builder, const uint8_t* buffer) {
   return Rebuild(builder, fb::GetRoot<Table>(buffer)).Union();
 }
+
+// The round trip of code without an object API.
+template <class Table>
+constexpr auto Copy = Create<Table, CreateApi>;
 
 template <class Table>
 void Read(Reader& out, const uint8_t* buffer) {
@@ -55,9 +59,9 @@ void Mutate(uint8_t* buffer, const Value& changes, Fixed& fixed) {
   ChangeFields(*fb::GetMutableRoot<Table>(buffer), changes, fixed);
 }
 
-template <class Table>
-constexpr Root kRoot = {Verify<Table>, Repack<Table>, Create<Table>, Create<Table>,
-                        Read<Table>,   Build<Table>,  Mutate<Table>};
+template <class Table, auto kRepack>
+constexpr Root kRoot = {Verify<Table>, kRepack,      Create<Table>, Create<Table>,
+                        Read<Table>,   Build<Table>, Mutate<Table>};
 
 // Both give null for a name that the code lacks.
 const Root* FindRoot(const std::string& name);

@@ -27,6 +27,13 @@ struct EnumOf;
 template <class Tag>
 struct UnionOf;
 
+// Without scoped enums, the tags of a vector of unions are plain numbers.
+template <class Tag, class Stored>
+const fb::Vector<Tag>* TagsOf(const fb::Vector<Stored>* tags) {
+  static_assert(sizeof(Tag) == sizeof(Stored));
+  return reinterpret_cast<const fb::Vector<Tag>*>(tags);
+}
+
 // Has `Get(row)` if the key is a scalar or a string.
 template <class Row>
 struct KeyOf {

@@ -1,13 +1,17 @@
 """Writes glue.inc, which calls the generated accessors, builders and mutators of each type.
 
+Usage: write_glue.py HEADER...
+
 Fields and their types come from the headers. The schema adds what a programmer would look up there: the
-names that flatc has escaped, the members of unions, and the attributes that builders leave to their callers.
+names that flatc has escaped, and the attributes that builders leave to their callers.
 """
 
 import json
+import sys
+from dataclasses import replace
 from pathlib import Path
 
-from headers import enums_in, records_in
+from headers import enums_in, records_in, spelling, unions_in
 from namespaces import qualified
 
 
@@ -16,21 +20,21 @@ class Glue:
         self._schema = schema
         self._records = [record for header in headers for record in records_in(header)]
         self._enums = [enum for header in headers for enum in enums_in(header)]
+        self._unions = dict(union for header in headers for union in unions_in(header))
         known = {record.cpp for record in self._records} | {qualified(*enum) for enum in self._enums}
         self._cpp = {}
         self._declared = {}
         for kind in ("tables", "structs", "unions", "enums"):
             for declared in schema[kind]:
-                if cpp := _spelling(qualified(declared["namespace"], declared["short_name"]), known):
+                if cpp := spelling(qualified(declared["namespace"], declared["short_name"]), known):
                     self._cpp[declared["name"]] = cpp
                     self._declared[cpp] = declared
 
     def lines(self):
         for namespace, name in self._enums:
             yield from _enum(namespace, name)
-        for union in self._schema["unions"]:
-            if union["name"] in self._cpp:
-                yield from self._union(union)
+        for cpp, members in self._unions.items():
+            yield from _union(cpp, members)
         for record in self._records:
             yield from _key(record)
             yield from (f"{signature};" for signature in _signatures(record))
@@ -48,28 +52,26 @@ class Glue:
         """Each field of the code, with its declaration. One that the schema lacks gets a plain one."""
         accessors = {field.accessor for field in record.fields}
         declarations = self._declared.get(record.cpp, {}).get("fields", [])
-        by_accessor = {_spelling(declared["name"], accessors): declared for declared in declarations}
-        return [(field, by_accessor.get(field.accessor, {"name": field.accessor})) for field in record.fields]
+        by_accessor = {spelling(declared["name"], accessors): declared for declared in declarations}
+        fields = [
+            (field, by_accessor.get(field.accessor, {"name": field.accessor})) for field in record.fields
+        ]
+        return [(replace(field, union=self._union_of(record, field, each)), each) for field, each in fields]
 
-    def _union(self, union):
-        cpp = self._cpp[union["name"]]
-        yield f"template <> struct UnionOf<{cpp}> {{"
-        yield f"  template <class Visitor> static void Visit({cpp} tag, Visitor visitor) {{"
-        yield "    switch (static_cast<int>(tag)) {"
-        for member in union["members"]:
-            type_ = member["type"]
-            if member_cpp := "fb::String" if type_["base"] == "string" else self._cpp.get(type_["name"]):
-                yield f"      case {member['tag']}:"
-                yield f"        return visitor(static_cast<const {member_cpp}*>(nullptr));"
-        yield "    }"
-        yield "  }"
-        yield "};"
+    def _union_of(self, record, field, declared):
+        """The header gives its name without a namespace."""
+        if not field.union:
+            return ""
+        named = [cpp for cpp in self._unions if cpp.endswith((f"::{field.union}", f"::{field.union}_"))]
+        in_schema = self._cpp.get(declared.get("type", {}).get("element", {}).get("name"))
+        return min(named, key=lambda cpp: (cpp != in_schema, cpp != qualified(record.namespace, field.union)))
 
     def _finders(self):
         yield "const Root* FindRoot(const std::string& name) {"
         for record in self._records:
             if record.is_table and (declared := self._declared.get(record.cpp)):
-                yield f'  if (name == "{declared["name"]}") return &kRoot<{record.cpp}>;'
+                repack = f"{'Repack' if record.has_object_api else 'Copy'}<{record.cpp}>"
+                yield f'  if (name == "{declared["name"]}") return &kRoot<{record.cpp}, {repack}>;'
         yield "  return nullptr;"
         yield "}"
         yield "const char* EnumName(const std::string& name, uint64_t number) {"
@@ -80,16 +82,20 @@ class Glue:
         yield "}"
 
 
-def _spelling(name, known):
-    """flatc puts an underscore after a keyword."""
-    return next((each for each in (name, f"{name}_") if each in known), None)
-
-
 def _enum(namespace, name):
     cpp = qualified(namespace, name)
     yield f"template <> struct EnumOf<{cpp}> {{"
     yield f"  static constexpr auto Name = {qualified(namespace, f'EnumName{name}')};"
     yield f"  static constexpr auto Values = {qualified(namespace, f'EnumValues{name}')};"
+    yield "};"
+
+
+def _union(cpp, members):
+    yield f"template <> struct UnionOf<{cpp}> {{"
+    yield f"  template <class Visitor> static void Visit({cpp} tag, Visitor visitor) {{"
+    for tag, member in members.items():
+        yield f"    if (tag == {tag}) return visitor(static_cast<const {member}*>(nullptr));"
+    yield "  }"
     yield "};"
 
 
@@ -126,9 +132,10 @@ def _alignment(declared):
     return "FLATBUFFERS_MAX_ALIGNMENT" if declared.get("is_nested_buffer") else declared.get("force_align", 1)
 
 
-def _tag(fields, index):
+def _tag(fields, index, owner="record."):
     """A union's tag is the field before it."""
-    return fields[index - 1][0]
+    tag, union = f"{owner}{fields[index - 1][0].accessor}()", fields[index][0].union
+    return f"TagsOf<{union}>({tag})" if union else tag
 
 
 def _see(fields):
@@ -136,7 +143,7 @@ def _see(fields):
         value = f"record.{field.accessor}()"
         yield f'out.Token("{declared["name"]}");'
         if field.is_union and field.is_vector:
-            yield f"SeeMembers(out, record.{_tag(fields, index).accessor}(), {value});"
+            yield f"SeeMembers(out, {_tag(fields, index)}, {value});"
         elif field.is_union:
             for accessor in field.typed_accessors:
                 yield f"if (record.{accessor}()) See(out, record.{accessor}()); else"
@@ -163,7 +170,8 @@ def _make_table(record, fields):
         maker, arguments = f"Child<{_type(record, field)}>", [_given(declared)]
         if field.is_union:
             tag, tag_declared = fields[index - 1]
-            maker, arguments = f"Member<{_type(record, tag)}>", [_given(tag_declared), *arguments]
+            tag_type = f"fb::Vector<{field.union}>" if field.union else _type(record, tag)
+            maker, arguments = f"Member<{tag_type}>", [_given(tag_declared), *arguments]
         if field.is_vector:
             arguments.append(str(_alignment(declared)))
         elif field.is_string and declared.get("shared"):
@@ -189,8 +197,7 @@ def _change(record, fields):
         elif field.is_scalar:
             change = f"record.{mutator}(Inline<{_type(record, field)}>::From(value))"
         elif field.is_union:
-            tag = _tag(fields, index)
-            change = f"ChangeMember(record.{tag.accessor}(), record.{mutator}(), *value, fixed)"
+            change = f"ChangeMember({_tag(fields, index)}, record.{mutator}(), *value, fixed)"
         else:
             change = f"Change({'&' if field.gives.endswith('&') else ''}record.{mutator}(), *value, fixed)"
         yield f'if (const Value* value = changes.Find("{declared["name"]}")) {change};'
@@ -201,7 +208,7 @@ def _rebuild(record, fields):
     for index, (field, declared) in enumerate(fields):
         value = f"record->{field.accessor}()"
         if field.is_union:
-            value = f"record->{_tag(fields, index).accessor}(), {value}"
+            value = f"{_tag(fields, index, 'record->')}, {value}"
         if field.is_vector:
             argument = f"Argument(builder, RebuildElements(builder, {value}), {_alignment(declared)})"
         else:
@@ -216,7 +223,8 @@ def _rebuild(record, fields):
 
 def main():
     schema = json.loads(Path("schema/schema.json").read_bytes())
-    paths = [Path("generated", f"{Path(name).stem}_generated.h") for name in schema["files"]]
+    paths = [Path(name) for name in sys.argv[1:]]
+    Path("includes.inc").write_text("".join(f'#include "{path}"\n' for path in paths), encoding="utf-8")
     glue = Glue(schema, [path.read_text(encoding="latin-1") for path in paths])
     Path("glue.inc").write_text("".join(f"{line}\n" for line in glue.lines()))
 

@@ -80,14 +80,15 @@ def test_generated_code_that_does_not_compile_is_unsupported(project, runner, so
 @pytest.mark.parametrize(
     ("name", "glue"),
     [
-        ("flatbuffers-cpp", "schema.cc.j2"),
+        ("flatbuffers-cpp", "schema.cc"),
         ("flatbuffers-go", "schema.go.j2"),
         ("flatbuffers-rust", "src/walker.rs"),
     ],
 )
 def test_glue_that_fails_for_one_schema_is_not_that_schemas_fault(project, name, glue):
     copy_runner(name, Path("mine"))
-    with Path("mine", glue).open("a") as file:
+    template = Path("mine", glue).rename(f"mine/{glue.removesuffix('.j2')}.j2")
+    with template.open("a") as file:
         file.write("{% if schema.tables[0].name == 'Unlucky' %}\nthis is no code\n{% endif %}\n")
     [runner] = select_runners(["mine"], [Path("mine")])
 

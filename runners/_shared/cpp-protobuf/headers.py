@@ -27,7 +27,7 @@ _MACROS = {
     "PROTOBUF_NAMESPACE_OPEN": "namespace google {\nnamespace protobuf {",
     "PROTOBUF_NAMESPACE_CLOSE": "}  // namespace protobuf\n}  // namespace google",
 }
-_INCLUDE = re.compile(r'^#include ["<](.+\.pb\.h)[">]', re.MULTILINE)
+INCLUDE = re.compile(r'^#include ["<](.+\.pb\.h)[">]', re.MULTILINE)
 _CLASS = re.compile(
     r"^class [^;{]*?(?P<name>\w+)\s+final\s*:[^;{]*?\(class_definition:(?P<full_name>[\w.]+)\)"
     r"(?P<body>.*?)^\};",
@@ -99,7 +99,7 @@ class Code:
         text = path.read_text(encoding="latin-1")
         for macro, meaning in _MACROS.items():
             text = text.replace(macro, meaning)
-        for included in _INCLUDE.findall(text):
+        for included in INCLUDE.findall(text):
             self.add(included)
         for namespace, part in by_namespace(text):
             for match in _CLASS.finditer(part):
@@ -126,6 +126,10 @@ class Code:
                 presence=f"HasExtension({identifier})",
             )
             self.extensions.setdefault(match["extendee"], []).append(extension)
+
+
+def header_of(proto_file):
+    return re.sub(r"\.proto(devel)?$", "", proto_file) + ".pb.h"
 
 
 def _fields(cpp, body):

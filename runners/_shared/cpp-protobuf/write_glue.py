@@ -6,11 +6,10 @@ The glue is plain functions with numbered names. Templates or overloads for each
 times as long to compile.
 """
 
-import re
 import sys
 from pathlib import Path
 
-from headers import Code
+from headers import Code, header_of
 
 
 class Glue:
@@ -157,7 +156,10 @@ def main():
     runtime_headers, *files = sys.argv[1:]
     code = Code([Path("generated"), Path(runtime_headers)])
     for name in files:
-        code.add(re.sub(r"\.proto(devel)?$", "", name) + ".pb.h")
+        code.add(header_of(name))
+    # A project's headers may have other paths than the schema's files.
+    for header in sorted(Path("generated").rglob("*.pb.h")):
+        code.add(header.relative_to("generated").as_posix())
     Path("glue.cc").write_text("".join(f"{line}\n" for line in Glue(code).lines()))
 
 

@@ -1,16 +1,20 @@
-"""Writes src/glue.rs, which reads and builds each type in flatc's code.
+"""Writes src/glue.rs, which reads and builds each type in flatc's code: `main.py CARGO_PROJECT`.
 
 The description of the schema gives the full names of the types, and the spelling of keywords.
 """
 
 import json
 import re
+import sys
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
-from rust_source import Code, folded, members, resolve
+from rust_source import ROOT, Code, crate_folder, folded, members, resolve
+from shipped_crate import Crate
+from shipped_files import shipped
+from shipped_modules import Modules
 
-ROOT = "crate::generated"
 _HEAD = """\
 use crate::notation::{make, spell, Made, Make, Node, Report, Spell};
 use crate::protocol::Handler;
@@ -44,15 +48,21 @@ def root_file():
     return root
 
 
-def declarations_of(code, schema):
+@cache
+def runtime_searches():
+    return "fn lookup_by_key" in (crate_folder(sys.argv[1], "flatbuffers") / "vector.rs").read_text("utf-8")
+
+
+def declarations_of(code, schema, roots):
     """What the schema says of each type that the code has, by the path of its struct."""
     alike = defaultdict(list)
     for struct in code.structs.values():
-        alike[folded(struct.path)].append(struct)
+        root = next(each for each in roots if struct.path.startswith(f"{each}::"))
+        alike[folded(struct.path.removeprefix(f"{root}::"))].append(struct)
     found = {}
     for declared in (*schema["tables"], *schema["structs"], *schema["enums"], *schema["unions"]):
         name = declared["short_name"]
-        if structs := alike[folded("::".join([ROOT, *declared["namespace"], name]))]:
+        if structs := alike[folded("::".join([*declared["namespace"], name]))]:
             best = min(structs, key=lambda each: (each.name != name, each.name != f"{name}_"))
             found[best.path] = declared
     return found
@@ -105,11 +115,23 @@ impl Make for {struct.path} {{
 """
 
 
+def flags_glue(struct):
+    names = re.findall(r"^\s*const (\w+) =", struct.body, re.MULTILINE)
+    flags = ", ".join(f'("{name}", {struct.path}::{name})' for name in names)
+    return f"flags!({struct.path}, [{flags}]);\n"
+
+
+def has_object_api(code, table):
+    """A field may be called `unpack` too."""
+    unpack = code.methods(table).get("unpack")
+    return unpack is not None and unpack.header.endswith("T")
+
+
 class Table:
     """Its fields are those of the struct that `create` takes."""
 
-    def __init__(self, code, declared, struct):
-        self.code, self.declared, self.struct = code, declared, struct
+    def __init__(self, code, declared, struct, roots):
+        self.code, self.declared, self.struct, self.roots = code, declared, struct, roots
         self.methods = code.methods(struct)
         arguments = re.search(r"args: &'args (\w+)", self.methods["create"].header)[1]
         self.arguments = code.structs[self.resolve(arguments)]
@@ -120,7 +142,14 @@ class Table:
                 self.unions[member["field"]].append((method.name, member))
 
     def resolve(self, path):
-        return resolve(self.struct.module, path)
+        """A single file imports the top level of each file that it includes."""
+        own = resolve(self.struct.module, path)
+        imported = (f"{root}::{path.replace('super::', '')}" for root in self.roots)
+        return next((each for each in (own, *imported) if each in self.code.structs), own)
+
+    def case(self, path):
+        union, _, name = path.rpartition("::")
+        return f"{self.resolve(union)}::{name}"
 
     def key_of(self, field):
         """For a keyed vector: the type of its rows, and the accessor of their key."""
@@ -140,11 +169,13 @@ class Table:
             if root in self.methods and all(each.name != root for each in self.fields):
                 # Not `Self`, since this accessor ties the table's lifetime to that of the reference.
                 nested = f"spell(&{self.struct.path}::{root}(self), report)"
-                return f"if has_bytes(Self::{name}(self)) {{ {nested} }} else {{ {plain_read(name)} }}"
+                follows = f"!report.copies && has_bytes(Self::{name}(self))"
+                return f"if {follows} {{ {nested} }} else {{ {plain_read(name)} }}"
         if keyed := self.key_of(field):
             row, key = keyed
             compare = f"|each, key| {row}::key_compare_with_value(each, *key)"
             search = f"|rows, row| rows.lookup_by_key({row}::{key}(&row), {compare})"
+            search = search if runtime_searches() else "|_, row| Some(row)"
             return f"spell_keyed(Option::from(Self::{name}(self)), report, {search})"
         return plain_read(name)
 
@@ -152,7 +183,7 @@ class Table:
         target = f"arguments.{field.name}"
         if "UnionWIPOffset" in field.type:
             return " else ".join(
-                f"if arguments.{member['tag']} == {self.resolve(member['case'])} "
+                f"if arguments.{member['tag']} == {self.case(member['case'])} "
                 f"{{ {target} = member::<{self.resolve(member['table'])}>(value, builder)? }}"
                 for _, member in self.unions[field.name]
             )
@@ -182,23 +213,24 @@ impl Store for {type_} {{
 """
 
 
-def glue(code, schema):
+def glue(code, schema, roots):
     """Covers the types that only the code has too, since its fields may hold them."""
-    declarations = declarations_of(code, schema)
+    declarations = declarations_of(code, schema, roots)
     handlers, enums = [], []
     for path, struct in code.structs.items():
         declared = declarations.get(path, {})
         name = declared.get("name")
         is_flags = re.search(r": [iu]\d+$", struct.header)
         if "pub _tab:" in (struct.body or ""):
-            yield Table(code, declared, struct).glue()
-            repack = "|table, builder| table.unpack().pack(builder)"
+            yield Table(code, declared, struct, roots).glue()
+            pack = "|table, builder| Ok(table.unpack().pack(builder).value())"
+            repack = pack if has_object_api(code, struct) else "copy"
             perform = f"crate::perform::<{path}>(operation, input, argument, {repack})"
             handlers.append((name, f"|operation, input, argument| {perform}"))
         elif "(pub [u8;" in struct.header:
             yield struct_glue(code, declared, struct)
         elif is_flags or "variant_name" in code.methods(struct):
-            yield f"{'flags' if is_flags else 'enumeration'}!({path});\n"
+            yield flags_glue(struct) if is_flags else f"enumeration!({path});\n"
             enums.append((name, f"<{path} as Named>::name_of"))
     yield by_name("HANDLERS", "Handler", handlers)
     yield by_name("ENUMS", "fn(i128) -> Option<&'static str>", enums)
@@ -210,9 +242,13 @@ def by_name(constant, type_, entries):
 
 
 def main():
-    code = Code().load(root_file(), ROOT)
+    if project := shipped():
+        modules = Modules(Crate(project))
+        code, roots = modules.code(), list(modules.roots.values())
+    else:
+        code, roots = Code().load(root_file(), ROOT), [ROOT]
     schema = json.loads(Path("schema/schema.json").read_bytes())
-    Path("src/glue.rs").write_text(_HEAD + "".join(glue(code, schema)), encoding="utf-8")
+    Path("src/glue.rs").write_text(_HEAD + "".join(glue(code, schema, roots)), encoding="utf-8")
 
 
 if __name__ == "__main__":

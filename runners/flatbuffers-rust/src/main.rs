@@ -13,16 +13,16 @@ mod protocol;
 mod walker;
 
 use flatbuffers::{FlatBufferBuilder, Follow, Verifiable, WIPOffset};
-use notation::{Node, Report, Spell};
+use notation::{Made, Node, Report, Spell};
 use protocol::{Answer, Outcome};
-use walker::Store;
+use walker::{Builder, Offset, Store};
 
 /// Verifies any buffer that it is given. For a round trip, `repack` builds the new one.
 fn perform<'a, Table>(
     operation: &str,
     input: &'a [u8],
     argument: &[u8],
-    repack: impl Fn(Table, &mut FlatBufferBuilder<'a>) -> WIPOffset<Table>,
+    repack: impl Fn(Table, &mut Builder) -> Made<Offset>,
 ) -> Outcome
 where
     Table: Follow<'a, Inner = Table> + Verifiable + Spell + Store + 'a,
@@ -49,12 +49,14 @@ where
         "verify" => Ok(Vec::new().into()),
         "roundtrip" => {
             let mut builder = FlatBufferBuilder::new();
-            let root = repack(table, &mut builder);
-            finish(builder, root.value(), size_prefixed, identifier)
+            let root = repack(table, &mut builder)?;
+            finish(builder, root, size_prefixed, identifier)
         }
         "read" | "lookup" => {
-            let (text, looks_up) = (Vec::new(), operation == "lookup");
-            let mut report = Report { text, looks_up };
+            let mut report = Report {
+                looks_up: operation == "lookup",
+                ..Report::default()
+            };
             table.spell(&mut report);
             Ok(report.text.into())
         }
@@ -64,7 +66,7 @@ where
 
 fn finish(
     mut builder: FlatBufferBuilder,
-    root: walker::Offset,
+    root: Offset,
     size_prefixed: bool,
     identifier: Option<&str>,
 ) -> Outcome {

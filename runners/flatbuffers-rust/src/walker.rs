@@ -26,11 +26,21 @@ pub fn member<T: Store>(
     Ok(Some(WIPOffset::new(T::store(node, builder)?)))
 }
 
+/// The round trip of code without an object API: from the accessors to the builders.
+pub fn copy<T: Spell + Store>(table: T, builder: &mut Builder) -> Made<Offset> {
+    let mut report = Report {
+        copies: true,
+        ..Report::default()
+    };
+    table.spell(&mut report);
+    T::store(&Node::parse(&report.text)?, builder)
+}
+
 /// For each of the names, the value that is given for it.
 pub fn given_fields<'n, 'a>(node: &'n Node<'a>, names: &[&str]) -> Made<Vec<Option<&'n Node<'a>>>> {
     let mut given = vec![None; names.len()];
     for (place, value) in node.fields(names)? {
-        given[place] = Some(value);
+        given[place] = Some(value).filter(|value| !matches!(value, Node::Token("null")));
     }
     Ok(given)
 }
@@ -59,6 +69,7 @@ pub fn spell_keyed<'a, T: Follow<'a, Inner: Spell> + 'a>(
         Some(rows) if report.looks_up => {
             report.list::<Plain, _>(rows.iter().map(|row| search(&rows, row)));
         }
+        Some(rows) if report.copies => report.list::<Plain, _>(rows.iter().rev()),
         _ => spell(&rows, report),
     }
 }
@@ -148,15 +159,16 @@ macro_rules! enumeration {
 pub(crate) use enumeration;
 
 macro_rules! flags {
-    ($type:path) => {
+    ($type:path, $flags:expr) => {
         impl Named for $type {
             fn name_of(number: i128) -> Option<&'static str> {
-                let mut flags = Self::all().iter_names();
+                let mut flags = $flags.into_iter();
                 flags.find_map(|(name, flag)| (i128::from(flag.bits()) == number).then_some(name))
             }
 
             fn named(name: &str) -> Option<Self> {
-                Self::from_name(name)
+                let mut flags = $flags.into_iter();
+                flags.find_map(|(each, flag)| (each == name).then_some(flag))
             }
         }
 
@@ -168,7 +180,11 @@ macro_rules! flags {
 
         impl Make for $type {
             fn make(node: &Node) -> Made<Self> {
-                by_name(node).map_or_else(|| node.integer().map(Self::from_bits_retain), Ok)
+                use flatbuffers::EndianScalar;
+                // Unlike the constructors of bitflags, this is the same in all releases.
+                let from_bits =
+                    |bits: <Self as EndianScalar>::Scalar| Self::from_little_endian(bits.to_le());
+                by_name(node).map_or_else(|| node.integer().map(from_bits), Ok)
             }
         }
     };

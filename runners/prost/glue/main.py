@@ -12,8 +12,12 @@ from messages import (
     public_field,
     schema_messages,
     write_glue,
+    write_handlers,
 )
 from rust_source import crate_folder, folded, members, resolve
+from shipped_crate import Crate
+from shipped_files import shipped
+from shipped_modules import Packages
 
 _ENUM = re.compile(r'enumeration\s*(?:=\s*"|\()([\w:#]+)')
 _ONEOF = re.compile(r'oneof\s*=\s*"([\w:#]+)"')
@@ -33,10 +37,11 @@ def words(member):
     )
 
 
-def marker(owner, member):
+def marker(code, owner, member):
     """prost holds an enum as an `i32`, and a well-known wrapper as the scalar in it."""
     if enum := _ENUM.search(attribute(member)):
-        return f"Enum<{resolve(owner.module, enum[1])}>"
+        path = resolve(owner.module, enum[1])
+        return f"Enum<{code.aliases.get(path, path)}>"
     return "Wrapped" if "message" in words(member) and _WRAPPED.search(f"<{member.type}") else "Plain"
 
 
@@ -48,12 +53,12 @@ def fields_of(code, struct):
             enum = code.enums[resolve(struct.module, oneof[1])]
             for each in members(enum.body):
                 variant = f"{enum.path}::{each.name}"
-                yield optional_field(each.name, member.name, None, marker(enum, each), variant), each
+                yield optional_field(each.name, member.name, None, marker(code, enum, each), variant), each
         elif "optional" in words(member):
             getter = None if words(member) & {"message", "group"} else member.name
-            yield optional_field(name, member.name, getter, marker(struct, member)), member
+            yield optional_field(name, member.name, getter, marker(code, struct, member)), member
         else:
-            yield public_field(name, member.name, marker(struct, member)), member
+            yield public_field(name, member.name, marker(code, struct, member)), member
 
 
 def told_apart(declared):
@@ -82,12 +87,17 @@ def glue(code):
         yield message_glue(struct.path, fields, hashed if "Hash" in derives(struct) else "")
     for enum in code.enums.values():
         if "Enumeration" in derives(enum):
-            yield f"enumeration!({enum.path});\n"
+            yield f"enumeration!({enum.path}, [{', '.join(each.name for each in members(enum.body))}]);\n"
 
 
 def main():
-    code = generated_code()
-    if mentions(code, "::prost_types::"):
+    if project := shipped():
+        packages = Packages(Crate(project))
+        code = packages.code()
+        write_handlers(packages.types)
+    else:
+        code = generated_code()
+    if mentions(code, "prost_types::"):
         folder = crate_folder(sys.argv[1], "prost-types")
         code.load(folder / "protobuf.rs", "::prost_types")
         code.load(folder / "compiler.rs", "::prost_types::compiler")

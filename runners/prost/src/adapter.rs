@@ -1,6 +1,8 @@
-//! The types that prost uses for enums and for the well-known wrappers.
+//! The types that prost uses for enums, for bytes and for the well-known wrappers.
 
 use std::marker::PhantomData;
+
+use prost::bytes::Bytes;
 
 use crate::notation::{make, spell, Made, Make, Node, Report, Spell};
 
@@ -30,15 +32,16 @@ impl<E: Named> Make<Enum<E>> for i32 {
 
 #[allow(unused_macros)]
 macro_rules! enumeration {
-    ($type:ty) => {
+    ($type:ty, [$($variant:ident),*]) => {
         impl Named for $type {
             fn name_of(number: i32) -> Option<&'static str> {
-                let value = <Self as TryFrom<i32>>::try_from(number).ok()?;
+                let value = [$(Self::$variant),*].into_iter().find(|each| i32::from(*each) == number)?;
                 Some(value.as_str_name())
             }
 
             fn number_of(name: &str) -> Option<i32> {
-                Self::from_str_name(name).map(i32::from)
+                let value = [$(Self::$variant),*].into_iter().find(|each| each.as_str_name() == name)?;
+                Some(i32::from(value))
             }
         }
 
@@ -74,6 +77,18 @@ macro_rules! wrappers {
 }
 
 wrappers!(bool, i32, u32, i64, u64, f32, f64, String, Vec<u8>);
+
+impl Spell for Bytes {
+    fn spell(&self, report: &mut Report) {
+        report.hex("b:", self);
+    }
+}
+
+impl Make for Bytes {
+    fn make(node: &Node) -> Made<Self> {
+        Ok(node.bytes()?.into())
+    }
+}
 
 /// `google.protobuf.Empty`.
 impl Spell for () {

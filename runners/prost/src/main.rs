@@ -1,4 +1,4 @@
-//! A runner on prost, with the code that bin/generate.rs wrote.
+//! A runner on prost, with a project's code or that which bin/generate.rs wrote.
 
 mod adapter;
 #[allow(warnings)]
@@ -11,24 +11,18 @@ mod protocol;
 #[allow(dead_code)]
 mod walker;
 
-use generated::conformance_runner::Index;
 use prost::Message;
-use protocol::{Answer, Handler, Outcome};
+use protocol::{Answer, Outcome};
 use walker::Walked;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     protocol::serve(&include!("../handlers.rs"))
 }
 
-/// The handler for the type that a field of the index holds.
-fn handler<M: Message + Default + Clone + Walked>(_field: fn(&Index) -> &[M]) -> Handler {
-    handle::<M>
-}
+trait Tested: Message + Default + Clone + Walked {}
+impl<M: Message + Default + Clone + Walked> Tested for M {}
 
-fn handle<M>(operation: &str, input: &[u8], argument: &[u8]) -> Outcome
-where
-    M: Message + Default + Clone + Walked,
-{
+fn handle<M: Tested>(operation: &str, input: &[u8], argument: &[u8]) -> Outcome {
     let mut message = match operation {
         "build" => walker::build(input)?,
         "reuse" => M::decode(argument)?,

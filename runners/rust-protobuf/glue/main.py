@@ -20,8 +20,12 @@ from messages import (
     schema_messages,
     spelled,
     write_glue,
+    write_handlers,
 )
 from rust_source import crate_folder, members, resolve
+from shipped_crate import Crate
+from shipped_files import shipped
+from shipped_modules import Modules
 
 _DECLARATION = re.compile(r"^\s*// .* (\w+) = \d+;$", re.MULTILINE)
 _INSERTION_POINT = re.compile(r"^\s*// @@protoc_insertion_point\((?:oneof_)?field:.*\.(\w+)\)$", re.MULTILINE)
@@ -40,6 +44,8 @@ def accessors_of(code, struct):
 
 
 def _roles(getter, *others):
+    if getter.startswith("clear_") and not any(each.startswith("clear_") for each in others):
+        getter = next((each for each in others if each.startswith("get_")), getter)  # It came last at first.
     return getter, *(
         next((each for each in others if each.startswith(verb)), None) for verb in ("set_", "has_")
     )
@@ -135,8 +141,8 @@ def glue(code):
     extensions = extensions_of(code)
     for struct in code.structs.values():
         fields = fields_of(code, struct) + extensions[struct.path]
-        is_shipped = struct.module.startswith("::")
-        yield message_glue(struct.path, fields, "" if is_shipped else embedded_file(code, struct))
+        is_runtimes = struct.module.startswith("::")
+        yield message_glue(struct.path, fields, "" if is_runtimes else embedded_file(code, struct))
     for enum in code.enums.values():
         variants = members(enum.body)
         if not any(each.type.startswith("(") for each in variants):  # Those are oneofs.
@@ -147,7 +153,12 @@ def glue(code):
 
 
 def main():
-    code = generated_code()
+    if project := shipped():
+        modules = Modules(Crate(project))
+        code = modules.code()
+        write_handlers(modules.types)
+    else:
+        code = generated_code()
     for module, file in (("well_known_types", "well_known_types/mod.rs"), ("descriptor", "descriptor.rs")):
         if mentions(code, f"::protobuf::{module}::"):
             code.load(crate_folder(sys.argv[1], "protobuf") / file, f"::protobuf::{module}")

@@ -67,6 +67,38 @@ where
     }
 }
 
+#[cfg(feature = "with-bytes")]
+mod with_bytes {
+    use bytes::Bytes;
+    use protobuf::Chars;
+
+    use crate::notation::{make, spell, Made, Make, Node, Report, Spell};
+
+    impl Spell for Bytes {
+        fn spell(&self, report: &mut Report) {
+            spell::<[u8]>(self, report);
+        }
+    }
+
+    impl Make for Bytes {
+        fn make(node: &Node) -> Made<Self> {
+            Ok(node.bytes()?.into())
+        }
+    }
+
+    impl Spell for Chars {
+        fn spell(&self, report: &mut Report) {
+            spell::<str>(self, report);
+        }
+    }
+
+    impl Make for Chars {
+        fn make(node: &Node) -> Made<Self> {
+            Ok(make::<String>(node)?.into())
+        }
+    }
+}
+
 #[cfg(feature = "v3")]
 mod v3 {
     use protobuf::{EnumOrUnknown, MessageField};

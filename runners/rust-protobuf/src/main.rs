@@ -1,4 +1,4 @@
-//! A runner on rust-protobuf 2 or 3, with the code that bin/generate.rs wrote.
+//! A runner on rust-protobuf 2 or 3, with a project's code or that which bin/generate.rs wrote.
 
 #[allow(unused)]
 mod adapter;
@@ -12,32 +12,28 @@ mod protocol;
 #[allow(dead_code)]
 mod walker;
 
-use generated::file_conformance_5findex::Index;
-#[cfg(feature = "v3")]
-use protobuf::MessageFull as Message;
 #[cfg(feature = "v2")]
-use protobuf::{parse_from_bytes, Message};
-use protocol::{Answer, Handler, Outcome};
+use protobuf::parse_from_bytes;
+#[cfg(not(feature = "json"))]
+use protobuf::Message;
+#[cfg(feature = "json")]
+use protobuf::MessageFull as Message;
+use protocol::{Answer, Outcome};
 use walker::Walked;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     protocol::serve(&include!("../handlers.rs"))
 }
 
-/// The handler for the type that a field of the index holds.
-fn handler<M: Message + Clone + Walked>(_field: fn(&Index) -> &[M]) -> Handler {
-    handle::<M>
-}
+trait Tested: Message + Clone + Walked {}
+impl<M: Message + Clone + Walked> Tested for M {}
 
 #[cfg(feature = "v3")]
 fn parse_from_bytes<M: Message>(bytes: &[u8]) -> protobuf::Result<M> {
     M::parse_from_bytes(bytes)
 }
 
-fn handle<M>(operation: &str, input: &[u8], argument: &[u8]) -> Outcome
-where
-    M: Message + Clone + Walked,
-{
+fn handle<M: Tested>(operation: &str, input: &[u8], argument: &[u8]) -> Outcome {
     let decode = || parse_from_bytes::<M>(input);
     match operation {
         "roundtrip" => encode(&decode()?, ""),
@@ -65,16 +61,18 @@ where
             let message = decode()?;
             encode(&message, &message.compute_size().to_string())
         }
-        #[cfg(feature = "v3")]
+        #[cfg(feature = "json")]
         "to-json" => {
             let json = protobuf_json_mapping::print_to_string(&decode()?)?;
             Ok(json.into_bytes().into())
         }
-        #[cfg(feature = "v3")]
+        #[cfg(feature = "json")]
         "from-json" => {
             let json = std::str::from_utf8(input)?;
             encode(&protobuf_json_mapping::parse_from_str::<M>(json)?, "")
         }
+        #[cfg(not(feature = "json"))]
+        "to-json" | "from-json" => Ok(Answer::Skipped("lite code has no JSON".to_owned())),
         _ => Ok(Answer::Skipped(format!("no operation {operation}"))),
     }
 }

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
-from rust_source import Code
+from rust_source import ROOT, Code
 
 _INDEX_MODULES = ("crate::generated::conformance_runner", "crate::generated::file_conformance_5findex")
 _HEAD = """\
@@ -94,7 +94,7 @@ impl Walked for {path} {{ {extras} }}
 
 
 def generated_code():
-    code = Code().load(Path("src/generated/mod.rs"), "crate::generated")
+    code = Code().load(Path("src/generated/mod.rs"), ROOT)
     for module in _INDEX_MODULES:
         code.structs.pop(f"{module}::Index", None)
     return code
@@ -119,6 +119,14 @@ def schema_messages():
     for message in found:
         found.extend(message.nested_type)
     return found
+
+
+def write_handlers(types):
+    """A project's code has no index, so each type is named by its path."""
+    rows = "".join(
+        f'    ("{name}", handle::<{path}> as protocol::Handler),\n' for name, path in types.items()
+    )
+    Path("handlers.rs").write_text(f"[\n{rows}]\n", encoding="utf-8")
 
 
 def write_glue(parts):

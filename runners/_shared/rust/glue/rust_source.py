@@ -3,14 +3,18 @@
 import json
 import re
 import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
-_STRING = r'"(?:[^"\\]|\\.)*+"'
-_COMMENT = r"//[^\n]*|/\*.*?\*/"
-_PREAMBLE = re.compile(rf'(?:\s+|{_COMMENT}|#!?\[(?:{_STRING}|[^"\]])*+\])*+', re.DOTALL)
-_ITEM_MARKS = re.compile(rf"{_STRING}|{_COMMENT}|[][(){{}};]", re.DOTALL)
-_MEMBER_MARKS = re.compile(rf"{_STRING}|{_COMMENT}|[][()<>,]", re.DOTALL)
+ROOT = "crate::generated"
+STRING = r'\br#".*?"#|"(?:[^"\\]|\\.)*+"'
+COMMENT = r"//[^\n]*|/\*.*?\*/"
+_BRACKETS = rf'\[(?:{STRING}|[^"\]])*+\]'
+ATTRIBUTE = rf'#!?\[(?:{STRING}|{_BRACKETS}|[^"\]])*+\]'
+_PREAMBLE = re.compile(rf"(?:\s+|{COMMENT}|{ATTRIBUTE})*+", re.DOTALL)
+_ITEM_MARKS = re.compile(rf"{STRING}|{COMMENT}|[][(){{}};]", re.DOTALL)
+_MEMBER_MARKS = re.compile(rf"{STRING}|{COMMENT}|[][()<>,]", re.DOTALL)
 _DECLARATION = re.compile(
     r"(?P<public>pub\s+)?(?:unsafe\s+)?(?P<kind>mod|struct|enum|fn|const)\s+(?P<name>[\w#]+)"
 )
@@ -27,6 +31,8 @@ class Item(NamedTuple):
     preamble: str
     header: str
     body: str
+    source: str
+    """All of it but the preamble, as it is written."""
 
     @property
     def path(self):
@@ -46,22 +52,26 @@ class Code:
 
     def __init__(self):
         self.structs, self.enums, self.constants, self.functions = {}, {}, {}, {}
+        self.aliases = {}
+        """The paths of declarations, by the other paths that lead to them."""
         self._impls = {}
 
     def load(self, file, module):
         """Reads a file, and those of the modules that it declares."""
-        folder = file.parent if file.name == "mod.rs" else file.with_suffix("")
-        self._add(file.read_text(encoding="utf-8"), module, file, folder)
+        return self.add(file.read_text(encoding="utf-8"), module, file)
+
+    def add(self, text, module, file):
+        self._add(text, module, file, file.parent if file.name == "mod.rs" else file.with_suffix(""))
         return self
 
     def methods(self, item):
         """A type's own public functions, in their order."""
-        found = (each for body in self._impls.get(item.path, ()) for each in _items(body, item.path))
+        found = (each for body in self._impls.get(item.path, ()) for each in items(body, item.path))
         return {each.name: each for each in found if each.kind == "fn" and each.header.startswith("pub ")}
 
     def _add(self, text, module, file, folder):
         kinds = {"struct": self.structs, "enum": self.enums, "const": self.constants, "fn": self.functions}
-        for item in _items(text, module):
+        for item in items(text, module):
             is_public = item.header.startswith("pub ")
             if item.kind == "mod":
                 # Generators export all of a private module from the one around it.
@@ -71,7 +81,7 @@ class Code:
             elif impl := _INHERENT_IMPL.fullmatch(item.header):
                 self._impls.setdefault(f"{module}::{impl['name']}", []).append(item.body)
             elif include := _INCLUDE.fullmatch(item.header):
-                included = file.with_name(include["file"])
+                included = file.parent / include["file"]
                 self._add(included.read_text(encoding="utf-8"), module, included, folder)
             elif item.header.endswith("bitflags!"):
                 self._add(item.body, module, file, folder)
@@ -84,7 +94,7 @@ class Code:
             self.load(inner / "mod.rs" if (inner / "mod.rs").exists() else inner.with_suffix(".rs"), module)
 
 
-def _items(text, module):
+def items(text, module):
     position = 0
     while (start := _PREAMBLE.match(text, position).end()) < len(text):
         opening, end = _extent(text, start)
@@ -92,7 +102,7 @@ def _items(text, module):
         body = None if opening is None else text[opening + 1 : end]
         declared = _DECLARATION.match(header)
         kind, name = (declared["kind"], declared["name"]) if declared else ("", "")
-        yield Item(module, kind, name, text[position:start], header, body)
+        yield Item(module, kind, name, text[position:start], header, body, text[start : end + 1])
         position = min(end + 1, len(text))
 
 
@@ -132,8 +142,12 @@ def _next_comma(text, start):
 
 def resolve(module, path):
     """The whole path of what is called `path` in that module."""
-    if path.startswith(("::", "crate::")):
+    if path.startswith("::"):
         return path
+    if path.startswith("crate::"):
+        return (ROOT if module.startswith(ROOT) else f"::{module.split('::')[1]}") + path.removeprefix(
+            "crate"
+        )
     while path.startswith("super::"):
         module, path = module.rpartition("::")[0], path.removeprefix("super::")
     return f"{module}::{path}"
@@ -146,6 +160,13 @@ def folded(name):
 
 def crate_folder(project, name):
     """Where Cargo keeps the sources of a crate that the project depends on."""
-    command = ["cargo", "metadata", "--format-version=1", "--locked"]
-    packages = json.loads(subprocess.check_output(command, cwd=project))["packages"]
+    packages = json.loads(cargo("metadata", "--format-version=1", "--locked", cwd=project))["packages"]
     return next(Path(each["manifest_path"]).parent / "src" for each in packages if each["name"] == name)
+
+
+def cargo(*arguments, cwd="."):
+    command = ["env", "-u", "CARGO_BUILD_TARGET", "cargo", *arguments]
+    done = subprocess.run(command, cwd=cwd, stdout=subprocess.PIPE, text=True, check=False)
+    if done.returncode:
+        sys.exit(done.returncode)
+    return done.stdout

@@ -38,6 +38,8 @@ pub struct Report {
     pub text: Vec<u8>,
     /// Whether each row of a keyed vector is to be searched for.
     pub looks_up: bool,
+    /// Whether the report is to be built again, and so must give values as `build` takes them.
+    pub copies: bool,
 }
 
 impl Report {

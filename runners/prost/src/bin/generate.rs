@@ -13,6 +13,14 @@ fn main() -> Result<(), Box<dyn Error>> {
     if env::var_os("CONFORMANCE_BTREE_MAP").is_some() {
         config.btree_map(["."]);
     }
+    let options = env::var("CONFORMANCE_PLUGIN_OPTIONS").unwrap_or_default();
+    for option in options.split_whitespace() {
+        match option.split_once('=') {
+            Some(("btree_map", path)) => config.btree_map([path]),
+            Some(("bytes", path)) => config.bytes([path]),
+            _ => continue,
+        };
+    }
     config
         .out_dir("src/generated")
         .include_file("mod.rs")

@@ -1,7 +1,5 @@
 // The generated headers come first, so that nothing of ours can keep them from compiling.
-{% for file in schema.files %}
-#include "generated/{{ file | sub("[.]fbs$", "") }}_generated.h"
-{% endfor %}
+#include "includes.inc"
 
 #include "runner.h"
 
