@@ -7,11 +7,16 @@ from conformance.api.replaying import replay
 from conformance.files import bundled
 from conformance.runtimes.catalog.manifest import version_key
 from conformance.runtimes.catalog.selection import select_runners
+from tests.shipped.gogoproto_project import import_root
 
 pytestmark = pytest.mark.toolchains
 
 PROTO3 = 'syntax = "proto3"; '
 WRAPPERS = PROTO3 + 'import "google/protobuf/wrappers.proto"; '
+GOGO = (
+    PROTO3 + 'import "gogoproto/gogo.proto"; '
+    'import "google/protobuf/duration.proto"; import "google/protobuf/timestamp.proto"; '
+)
 
 # What a short run of the built-in suites does not show: schemas with a type T, each with inputs for it.
 EXTRAS = {
@@ -22,6 +27,18 @@ EXTRAS = {
         PROTO3 + 'import "google/protobuf/any.proto"; message T { google.protobuf.Any any = 1; }': [
             b"\x0a\x00"
         ],
+    },
+    "gogoproto": {
+        GOGO + "message T { google.protobuf.Timestamp t = 1 "
+        "[(gogoproto.stdtime) = true, (gogoproto.nullable) = false]; }": [],
+        GOGO + "message T { google.protobuf.Duration d = 1 "
+        "[(gogoproto.stdduration) = true, (gogoproto.nullable) = false]; }": [],
+        GOGO + "message T { map<bool, google.protobuf.Timestamp> m = 1 [(gogoproto.stdtime) = true]; }": [],
+        GOGO + 'message T { uint32 n = 1 [(gogoproto.casttype) = "uint8"]; }': [],
+        'syntax = "proto2"; message T { optional double d = 1; optional int32 n = 2; }': [],
+        'syntax = "proto2"; message T { required int32 a = 1; required int32 b = 2; optional T t = 3; }': [],
+        'syntax = "proto2"; enum E { Z = 0; } message T { extensions 1 to 3; } '
+        "extend T { optional T inner = 1; optional E e = 2; repeated string tags = 3; }": [],
     },
     "java": {
         'edition = "2023"; enum E { Z = 0; } message T { extensions 1 to 2; } '
@@ -83,8 +100,9 @@ def test_each_loss_explains_a_finding(project, runner):
     for number, (source, inputs) in enumerate(EXTRAS.get(runner.name, {}).items()):
         schema = project(f"extra{number}.{'proto' if is_protobuf else 'fbs'}", source)
         files = [project(f"input{index}.bin", data) for index, data in enumerate(inputs)]
+        roots = [import_root()] if source.startswith(GOGO) else []
         findings += conformance.check(
-            schema, types=["T"], inputs=files, cases=300, jobs=1, **options
+            schema, types=["T"], inputs=files, import_paths=roots, cases=300, jobs=1, **options
         ).findings
     for case in REPLAYS.get(runner.name, []):
         findings += replay(case).findings

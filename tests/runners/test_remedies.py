@@ -10,9 +10,14 @@ import conformance
 from conformance.formats.protobuf.compare.obstacles import FIXES
 from conformance.runtimes.catalog.selection import list_runners, select_runners
 from tests.runners.remedy_proofs import FLATBUFFERS, PROOFS, PROTOBUF, SAME_FAULT, Proof, Sample
+from tests.shipped.gogoproto_project import import_root
 
 HEADS = {"proto2": 'syntax = "proto2";', "proto3": 'syntax = "proto3";', "2023": 'edition = "2023";'}
-IMPORTS = {"google.protobuf.StringValue": "wrappers", "google.protobuf.Struct": "struct"}
+IMPORTS = {
+    "google.protobuf.StringValue": "wrappers",
+    "google.protobuf.Struct": "struct",
+    "google.protobuf.Timestamp": "timestamp",
+}
 UNBUILT = "does-not-build"
 
 
@@ -64,6 +69,11 @@ def write_schema(project, folder: str, proof: Proof, types: list[tuple[str, str]
             imports = [
                 f'import "google/protobuf/{file}.proto";' for name, file in IMPORTS.items() if name in text
             ]
+            if "(gogoproto." in text:
+                project(
+                    f"{folder}/gogoproto/gogo.proto", (import_root() / "gogoproto/gogo.proto").read_bytes()
+                )
+                imports.append('import "gogoproto/gogo.proto";')
             project(f"{folder}/in_{syntax}.proto", "\n".join([HEADS[syntax], *imports, text]))
         else:
             project(f"{folder}/with-remedies.fbs", text)
