@@ -47,6 +47,9 @@ def _download(prefix: Path, specs: Sequence[str]) -> None:
             return
         deepest = output.rpartition("Caused by:")[2]
         cause = textwrap.shorten(deepest, 400) or f"the installer {processes.describe_exit(status)}"
+        cause = re.sub(
+            r"Cannot solve .*No candidates were found for (\S+ [\w.]*\w).*", r"it has no \1", cause
+        )
         mirror = "" if route.channel == CHANNEL else f" at {route.channel}"
         failures.append(re.sub(_CREDENTIALS, "", f"{mirror}: {cause.rstrip('.')}"))
     raise InstallError(f"cannot install {wanted} from conda-forge{'; nor'.join(failures)}")
