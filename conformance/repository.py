@@ -9,23 +9,38 @@ from pathlib import Path
 
 from conformance.files import visible_files
 
-_BORROWED = {"node_modules", "site-packages", "vendor", "testdata"}
+BORROWED = {"vendor", "testdata"}
 """Folders of other people's code, or of code that is never built."""
+_INSTALLED = {"node_modules", "site-packages"}
 
 
 def unignored_files(folder: Path) -> Iterator[Path]:
-    """The folder itself counts even if it is ignored, since it was asked for."""
-    return visible_files(folder, _ignored(folder).__contains__)
+    """Without installed packages. The folder itself counts even if it is ignored, since it was asked for."""
+    ignored = _ignored(folder)
+    return visible_files(folder, lambda path: path in ignored or _is_installed(path))
 
 
 def own_files(folder: Path, with_ignored: bool = False) -> Iterator[Path]:
     ignored = set() if with_ignored else _ignored(folder)
-    return visible_files(folder, lambda path: path in ignored or _is_borrowed(path))
+    return visible_files(folder, lambda path: path in ignored or path.name in BORROWED or _is_installed(path))
 
 
-def _is_borrowed(path: Path) -> bool:
+def files_ending_in(folder: Path, endings: tuple[str, ...]) -> list[Path]:
+    """For a search: ignored and borrowed files count, and a folder that cannot be read is passed over."""
+    found: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [
+            name
+            for name in sorted(folders)
+            if not (name.startswith(".") or _is_installed(Path(parent, name)))
+        ]
+        found += (Path(parent, name) for name in sorted(names) if name.lower().endswith(endings))
+    return [file for file in found if os.path.isfile(file)]  # noqa: PTH113 (it never raises)
+
+
+def _is_installed(path: Path) -> bool:
     """Cargo and other tools mark their output folders with a CACHEDIR.TAG."""
-    return path.name in _BORROWED or (not path.suffix and os.path.exists(path / "CACHEDIR.TAG"))  # noqa: PTH110 (it never raises)
+    return path.name in _INSTALLED or (not path.suffix and os.path.exists(path / "CACHEDIR.TAG"))  # noqa: PTH110 (it never raises)
 
 
 def _ignored(folder: Path) -> set[Path]:
@@ -35,6 +50,8 @@ def _ignored(folder: Path) -> set[Path]:
         try:
             names = _git(folder, *listing)
         except subprocess.CalledProcessError:  # A copy of a repository has its .gitignore, but no .git.
+            if not any(folder.rglob(".gitignore")):
+                return set()
             with tempfile.TemporaryDirectory() as empty:
                 _git(Path(empty), "init", "--quiet", "--bare")
                 names = _git(folder, f"--git-dir={empty}", "--work-tree=.", *listing)

@@ -12,7 +12,7 @@ COMPILERS = {each.compiler.name: each.compiler for each in FORMATS.values()}
 
 def format_of(schema: Path) -> Format:
     for each in FORMATS.values():
-        if schema.suffix.lower() in each.suffixes:
+        if schema.suffix.lower() in each.suffixes or each.generated_among([schema]):
             return each
     known = ", ".join(suffix for each in FORMATS.values() for suffix in each.suffixes)
     raise SchemaError(f"{schema}: not a schema; a schema's name ends in one of {known}")

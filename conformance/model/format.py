@@ -1,16 +1,17 @@
 """A wire format, as its package describes it to the rest of the tool."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from conformance.model import causes as shared_causes
 from conformance.model.causes import Cause, causes_in
 from conformance.model.checks import Check
 from conformance.model.requests import Encoding, Operation
 from conformance.model.schema import Compiler, Dialect, Schema
+from conformance.model.sources import Discovery, Supplies
 
 
 class CompilerSpec(NamedTuple):
@@ -25,6 +26,18 @@ class CompilerSpec(NamedTuple):
     """Gives the conda-forge package that holds a version, with its C++ headers and libraries."""
 
 
+class Loader(Protocol):
+    def __call__(
+        self,
+        files: Sequence[Path],
+        import_paths: Sequence[Path],
+        compiler: Callable[[], Compiler],
+        supplies: Supplies | None = None,
+        /,
+    ) -> Schema:
+        """`compiler` is called only if one is needed. Without `supplies`, the files must be all it takes."""
+
+
 @dataclass(frozen=True)
 class Format:
     """Its functions import what they need when they are called, so that listing the formats costs nothing."""
@@ -35,12 +48,16 @@ class Format:
     compiler: CompilerSpec
     control_schema: str
     """A schema that every runtime can take. A runner that fails to build it has a fault of its own."""
-    load: Callable[[Sequence[Path], Sequence[Path], Callable[[], Compiler]], Schema]
-    """Takes schema files, import paths, and a way to get the compiler if one is needed."""
+    load: Loader
+    discovery: Discovery
     list_checks: Callable[[], Sequence[type[Check]]]
     list_causes: Callable[[], Sequence[Cause]]
     check_dialect: Callable[[Dialect, str], object]
     """Takes a dialect and its place. Raises ConformanceError for a key or value that the format lacks."""
+
+    def generated_among(self, files: Iterable[Path]) -> list[Path]:
+        """By their names alone."""
+        return [file for file in files if file.name.lower().endswith(self.discovery.generated)]
 
     @cached_property
     def checks(self) -> Sequence[type[Check]]:

@@ -14,7 +14,10 @@ def is_collected(file: Path, config: pytest.Config) -> bool:
 
 
 def is_schema(file: Path) -> bool:
-    return any(file.suffix.lower() in each.suffixes for each in FORMATS.values())
+    return any(
+        file.suffix.lower() in each.suffixes or file.name in each.discovery.workspaces
+        for each in FORMATS.values()
+    )
 
 
 def may_hold_suites(file: Path) -> bool:

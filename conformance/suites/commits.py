@@ -3,7 +3,7 @@
 import io
 import os
 import subprocess
-from collections.abc import Container
+from collections.abc import Collection
 from pathlib import Path
 
 from conformance.formats import FORMATS
@@ -34,7 +34,7 @@ class Commit:
         words = [self.root / os.fsdecode(word) for word in listing.split(b"\0")]
         return dict(zip(words[2::3], words[1::3], strict=True))
 
-    def copy_schemas(self, to: Path, named: Container[Path]) -> None:
+    def copy_schemas(self, to: Path, named: Collection[Path]) -> None:
         """Writes schemas and suite files in the commit's layout. Those `named` are copied at any size."""
         try:
             _copy(self.root, self.id, to, named)
@@ -42,9 +42,16 @@ class Commit:
             raise ConformanceError(f"{self.ref}: cannot copy its schemas: {error}") from None
 
 
-def _copy(root: Path, commit: str, to: Path, named: Container[Path]) -> None:
+def _copy(root: Path, commit: str, to: Path, named: Collection[Path]) -> None:
     """`git archive` would leave out what .gitattributes marks as export-ignore."""
     suffixes = {suffix for each in FORMATS.values() for suffix in each.suffixes}
+    configurations = {
+        SUITE_FILE,
+        *(name for each in FORMATS.values() for name in each.discovery.configurations),
+    }
+    # Generated code counts only in the languages in which it serves as a schema today.
+    endings = (ending for each in FORMATS.values() for ending in each.discovery.generated)
+    generated = tuple(each for each in endings if any(file.name.lower().endswith(each) for file in named))
     wanted = []
     for line in _git(root, "ls-tree", "-r", "-l", "-z", commit).split(b"\0")[:-1]:
         facts, _, spelt = line.partition(b"\t")
@@ -54,9 +61,11 @@ def _copy(root: Path, commit: str, to: Path, named: Container[Path]) -> None:
         if mode == _SUBMODULE:
             if (root / name / ".git").exists():
                 _copy(root / name, blob.decode(), to / name, named)
-        elif mode == _LINK or name.name.lower() == SUITE_FILE or root / name in named:
+        elif mode == _LINK or name.name.lower() in configurations or root / name in named:
             wanted.append((mode == _LINK, name, blob))
-        elif name.suffix.lower() in suffixes and int(size) <= _LARGEST_UNNAMED:
+        elif (name.suffix.lower() in suffixes or name.name.lower().endswith(generated)) and int(
+            size
+        ) <= _LARGEST_UNNAMED:
             wanted.append((False, name, blob))
     wanted.sort()  # Links come last, so that no file is written through one.
     blobs = io.BytesIO(_git(root, "cat-file", "--batch", text=b"".join(blob + b"\n" for *_, blob in wanted)))

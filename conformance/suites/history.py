@@ -13,7 +13,8 @@ from conformance.config.settings import Settings
 from conformance.formats import format_of
 from conformance.model.errors import ConformanceError
 from conformance.suites.commits import Commit
-from conformance.suites.suite import Suite, read_suite, schema_files, suite_file
+from conformance.suites.listing import list_entry
+from conformance.suites.suite import Suite, read_suite, suite_file
 from conformance.suites.targets import suites_at
 
 
@@ -34,12 +35,13 @@ class History:
             schemas, imports, types = list(then.schemas), [*then.import_paths, *imports], then.types
         else:
             schemas = [path for path in map(self._then, suite.schemas) if path.is_file()]
-            schemas += self._removed_since(suite)
+            schemas += self._removed_since(suite, schemas)
         if not schemas:
             return None
         imports = [path for path in dict.fromkeys(map(_normal, imports)) if path.is_dir()]
         files = tuple(dict.fromkeys(map(_normal, schemas)))
-        return Suite(suite.name, suite.target, files, tuple(imports), types=types)
+        project = suite.project and self._then(suite.project)
+        return Suite(suite.name, suite.target, files, tuple(imports), types=types, project=project)
 
     def gone(self, suites: Sequence[Suite]) -> list[str]:
         """The places of the suites that the targets had then, and that none of `suites` continues."""
@@ -73,14 +75,23 @@ class History:
                 suites += suites_at(self._then(settings.origin("suites") / target), settings)
         return suites
 
-    def _removed_since(self, suite: Suite) -> list[Path]:
-        """A folder of schemas may have held other files."""
-        folder = self._then(self._settings.folder / suite.target)
-        if suite.folder or not (folder.is_dir() and schema_files(folder)):
+    def _removed_since(self, suite: Suite, kept: Sequence[Path]) -> list[Path]:
+        """A folder or a workspace may have held other files, but those of today's other suites are theirs."""
+        target = self._settings.folder / suite.target
+        if suite.folder or _normal(target) in map(_normal, suite.schemas):
             return []
-        loose = (each for each in suites_at(folder, self._settings) if not each.folder)
-        wire_format = format_of(suite.schemas[0])
-        return [path for each in loose for path in each.schemas if format_of(path) is wire_format]
+        earlier = self._bare_suites(self._then(target), suite)
+        continued = [each for each in earlier if not set(kept).isdisjoint(each.schemas)] or earlier[:1]
+        others = [each for each in self._bare_suites(target, suite) if each.schemas != suite.schemas]
+        taken = {self._then(path) for each in others for path in each.schemas}
+        return [path for each in continued for path in each.schemas if path not in taken]
+
+    def _bare_suites(self, target: Path, like: Suite) -> list[Suite]:
+        wire_format = format_of(like.schemas[0])
+        if not (target.exists() and list_entry(target, [wire_format]).schemas):
+            return []
+        suites = suites_at(target, self._settings)
+        return [each for each in suites if not each.folder and format_of(each.schemas[0]) is wire_format]
 
     def _in_repository(self, path: Path) -> Path | None:
         return next(

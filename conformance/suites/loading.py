@@ -1,6 +1,7 @@
 """Loads suites: their schemas, goldens and real files, and the checks that they get."""
 
 import codecs
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -148,7 +149,7 @@ def read_schema(suite: Suite, compilers: Compilers) -> Schema:
     wire_format = format_of(paths[0])
     if other := next((path for path in paths if format_of(path) is not wire_format), None):
         raise SchemaError(f"{other}: not a {wire_format.name} schema like {paths[0]}")
-    return compilers.load(wire_format, paths, suite.import_paths)
+    return compilers.load(wire_format, paths, suite.import_paths, suite.project)
 
 
 def load_suites(suites: Sequence[Suite], settings: Settings) -> list[LoadedSuite]:
@@ -158,6 +159,8 @@ def load_suites(suites: Sequence[Suite], settings: Settings) -> list[LoadedSuite
     for key in ("only", "skip"):
         for name in getattr(settings, key):
             _require_check(name, f"--{key}" if key in settings.given else f"{settings.file}: {key}")
+    for note in dict.fromkeys(note for suite in suites for note in suite.left_out):
+        logging.getLogger("conformance").info("%s", note)
     compilers = Compilers(settings.compilers)
     opened = [OpenSchema(suite, compilers) for suite in suites]
     schemas = [each.schema for each in opened]

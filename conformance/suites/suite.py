@@ -1,12 +1,15 @@
 """A suite: schemas, and a folder of goldens if it has a suite.toml."""
 
+import os
 import re
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from conformance.files import bundled, either_case, read_toml, visible_files
-from conformance.formats import FORMATS
-from conformance.model.errors import ConformanceError
+from conformance.files import bundled, either_case, read_toml
+from conformance.formats import FORMATS, format_of
+from conformance.model.errors import ConformanceError, nearest_or_all
+from conformance.suites.listing import list_entry
 from conformance.validation import Table, read_table
 
 SUITE_FILE = "suite.toml"
@@ -17,6 +20,7 @@ _LABEL = re.compile(r"[^/\\\0]+")
 
 class SuiteFile(Table, frozen=True):
     schemas: tuple[str, ...]
+    format: str = ""
     description: str = ""
     import_paths: tuple[str, ...] = ()
     types: tuple[str, ...] = ()
@@ -26,6 +30,8 @@ class SuiteFile(Table, frozen=True):
     def __post_init__(self) -> None:
         if not self.schemas:
             raise ValueError("schemas names no schema file")
+        if self.format and self.format not in FORMATS:
+            raise ValueError(f"no format {self.format!r}{nearest_or_all(self.format, FORMATS)}")
         for label in self.recorded:
             if not _LABEL.fullmatch(label) or label in ("all", "none"):
                 raise ValueError(f"recorded: {label!r} is not one runner's NAME or NAME@VERSION")
@@ -46,6 +52,12 @@ class Suite:
     """The optional checks that it turns on."""
     recorded: tuple[str, ...] = ()
     """The runners whose own bytes are kept beside the reference's."""
+    sources: tuple[Path, ...] = field(default=(), compare=False)
+    """What stands for its schemas, and for those to come, in a suite.toml that also names their `format`."""
+    project: Path | None = field(default=None, compare=False)
+    """Where imports are looked for that lie under no import root."""
+    left_out: tuple[str, ...] = field(default=(), compare=False)
+    """A sentence on each kind of schema in its folder that is not checked."""
 
     @property
     def built_in(self) -> bool:
@@ -60,28 +72,41 @@ def suite_file(folder: Path) -> Path:
     return either_case(folder / SUITE_FILE)
 
 
-def read_suite(folder: Path, target: str) -> Suite:
+def read_suite(folder: Path, target: str, shown: Callable[[Path], str] = str) -> Suite:
     file = suite_file(folder)
     table = read_table(read_toml(file), SuiteFile, file)
-    schemas = {entry: schema_files(folder / entry) for entry in table.schemas}
-    for entry, files in schemas.items():
-        if not (files and files[0].exists()):
-            raise ConformanceError(f"{file}: schemas: there is no schema at {folder / entry}")
+    formats = [FORMATS[table.format]] if table.format else list(FORMATS.values())
+    listings = {entry: list_entry(folder / entry, formats) for entry in table.schemas}
+    for entry, listing in listings.items():
+        if not (listing.schemas and (folder / entry).exists()):
+            kind = f"{table.format} schema".lstrip()
+            raise ConformanceError(f"{file}: schemas: there is no {kind} at {folder / entry}")
+    schemas = tuple(dict.fromkeys(each for listing in listings.values() for each in listing.schemas))
+    if table.format and (other := next((each for each in schemas if format_of(each) not in formats), None)):
+        raise ConformanceError(f"{file}: schemas: {other} is not a {table.format} schema")
     return Suite(
         name=folder.resolve().name,
         target=target,
-        schemas=tuple(dict.fromkeys(each for files in schemas.values() for each in files)),
+        schemas=schemas,
         import_paths=tuple(folder / entry for entry in table.import_paths),
         folder=folder,
         types=table.types,
         checks=table.checks,
         recorded=table.recorded,
+        sources=tuple(folder / entry for entry in table.schemas),
+        left_out=tuple(
+            note for each in listings.values() for note in notes_on(each.left_out, schemas, shown)
+        ),
     )
 
 
-def schema_files(path: Path) -> list[Path]:
-    """The file itself, or the schema sources at any depth in a folder."""
-    if not path.is_dir():
-        return [path]
-    sources = {each.suffixes[0] for each in FORMATS.values()}
-    return [file for file in visible_files(path) if file.suffix.lower() in sources]
+def notes_on(
+    left_out: Mapping[str, Sequence[Path]], checked: Sequence[Path], shown: Callable[[Path], str]
+) -> Iterator[str]:
+    """Files that are `checked` all the same, since they are named elsewhere, need none."""
+    taken = set(checked)
+    for reason, listed in left_out.items():
+        if files := [file for file in listed if file not in taken]:
+            place = shown(Path(os.path.commonpath(files)))
+            subject = f"{len(files):,} schemas in {place}" if len(files) > 1 else place
+            yield f"Not checked: {subject} ({reason})"

@@ -1,12 +1,14 @@
 """Protocol Buffers. Importing this package is cheap: each function brings in what it needs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 
+from conformance.formats.protobuf.schema import GENERATED, LOCK_FILE, WORKSPACE_FILES
 from conformance.model.causes import Cause, causes_in
 from conformance.model.checks import Check
 from conformance.model.format import CompilerSpec, Format
 from conformance.model.schema import Compiler, Dialect, Schema
+from conformance.model.sources import Clash, Discovery, Role, Supplies
 
 _CONTROL_SCHEMA = """
 syntax = "proto3";
@@ -25,11 +27,34 @@ def _package(version: str) -> str:
     return f"libprotobuf={(release - 6) // 4}.{version}"
 
 
-def _load(paths: Sequence[Path], import_paths: Sequence[Path], compiler: Callable[[], Compiler]) -> Schema:
+def _load(
+    paths: Sequence[Path],
+    import_paths: Sequence[Path],
+    compiler: Callable[[], Compiler],
+    supplies: Supplies | None = None,
+) -> Schema:
     from conformance.formats.protobuf.loaded_schema import ProtobufSchema
     from conformance.formats.protobuf.schema.loading import load_descriptors
 
-    return ProtobufSchema(load_descriptors(paths, import_paths, compiler), compiler)
+    return ProtobufSchema(load_descriptors(paths, import_paths, compiler, supplies), compiler)
+
+
+def _clashes(files: Sequence[Path], import_paths: Sequence[Path]) -> Iterable[Clash]:
+    from conformance.formats.protobuf.schema.discovery import clashes
+
+    return clashes(files, import_paths)
+
+
+def _roles(files: Sequence[Path]) -> Mapping[Path, Role]:
+    from conformance.formats.protobuf.schema.discovery import roles
+
+    return dict(roles(files))
+
+
+def _embedding(files: Sequence[Path]) -> Sequence[Path]:
+    from conformance.formats.protobuf.schema.generated_code import embedding
+
+    return embedding(files)
 
 
 def _list_checks() -> Sequence[type[Check]]:
@@ -56,6 +81,7 @@ FORMAT = Format(
     compiler=CompilerSpec("protoc", ("3.21.12", "25.3", "28.3", "33.5", "35.1"), "libprotoc", _package),
     control_schema=_CONTROL_SCHEMA,
     load=_load,
+    discovery=Discovery(_clashes, _roles, WORKSPACE_FILES, GENERATED, _embedding, (LOCK_FILE,)),
     list_checks=_list_checks,
     list_causes=_list_causes,
     check_dialect=_check_dialect,

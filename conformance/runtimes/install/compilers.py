@@ -6,12 +6,14 @@ import subprocess
 import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from conformance import processes
 from conformance.formats import COMPILERS
 from conformance.model.errors import ConformanceError, SchemaError
 from conformance.model.format import Format
 from conformance.model.schema import Compiler, Schema
+from conformance.model.sources import Package
 from conformance.runtimes.catalog.manifest import without_v
 from conformance.runtimes.install import cache, conda
 
@@ -31,18 +33,41 @@ class Compilers:
             self._found[name] = find_compiler(name, self.choices.get(name))
         return self._found[name]
 
-    def load(self, wire_format: Format, paths: Sequence[Path], import_paths: Sequence[Path]) -> Schema:
-        name = wire_format.compiler.name
+    def load(
+        self,
+        wire_format: Format,
+        paths: Sequence[Path],
+        import_paths: Sequence[Path],
+        project: Path | None = None,
+    ) -> Schema:
+        """Missing imports are looked for in `project`."""
+        name, supplies = wire_format.compiler.name, _Supplies(project)
         try:
-            return wire_format.load(paths, import_paths, lambda: self[name])
+            return wire_format.load(paths, import_paths, lambda: self[name], supplies)
         except SchemaError as refusal:
             if name not in self.choices:
                 raise
             # If only the chosen compiler refuses the schema, its share of the check is a counted skip.
             try:
-                return wire_format.load(paths, import_paths, lambda: find_compiler(name))
+                return wire_format.load(paths, import_paths, lambda: find_compiler(name), supplies)
             except ConformanceError:
                 raise refusal from None
+
+
+class _Supplies(NamedTuple):
+    """Most schemas need no package, so the code for those is imported late."""
+
+    project: Path | None
+
+    def files(self, package: Package, suffix: str) -> Path:
+        from conformance.runtimes.install.packages import package_files
+
+        return package_files(package, suffix)
+
+    def program(self, name: str, minimum: str, package: Package) -> Path:
+        from conformance.runtimes.install.packages import find_program
+
+        return find_program(name, minimum, package)
 
 
 def find_compiler(name: str, choice: str | None = None) -> Compiler:

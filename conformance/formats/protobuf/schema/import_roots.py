@@ -1,31 +1,34 @@
 """Works out protoc's import paths from where the schemas lie, what they import, and their packages."""
 
 import os
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from conformance.files import read_bytes
+from conformance.formats.protobuf.schema.source_text import imports_of, package_of
 
-_COMMENT = re.compile(rb"""("[^"\n]*"|'[^'\n]*')|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.DOTALL)
-_IMPORT = re.compile(rb"""\bimport\s*(?:(?:public|weak|option)\s*)?["']([^"'\n\0]{1,255})["']""")
-_PACKAGE = re.compile(rb"\bpackage\s+([\w.]+)\s*;")
 _WELL_KNOWN = ("google", "protobuf")
 
 
-def import_roots(files: Sequence[Path], given: Sequence[Path]) -> list[Path]:
-    """`given` comes first, and the others only add what it leaves unresolved. All paths are absolute."""
+def import_roots(
+    files: Sequence[Path], given: Sequence[Path], elsewhere: Callable[[str, Path], Path | None] | None = None
+) -> list[Path]:
+    """`given` comes first, and the others only add what it leaves unresolved. All paths are absolute.
+
+    `elsewhere` is the last resort. It takes an import and its importer, and gives a root.
+    """
     # A copy of the well-known types must go by the names under which protoc would bring its own.
     copies = (file.parents[2] for file in files if file.parent.parts[-2:] == _WELL_KNOWN)
     found = [root for root in dict.fromkeys(copies) if root not in given]
-    waiting, seen = list(files), set(files)
-    for file in waiting:
-        for name in map(os.fsdecode, _IMPORT.findall(_text(file))):
-            if not _located(name, (*given, *found)):
-                found += _root_of_import(name, file, files)
-            if (imported := _located(name, (*given, *found))) and imported not in seen:
+    waiting, seen = [(file, name) for file in files for name in imports_of(file)], set(files)
+    # A root that a later import reveals may hold an earlier one, so the last resort has its own round.
+    for resort in (None, elsewhere):
+        for file, name in waiting:
+            if not located(name, (*given, *found)):
+                root = _root_of_import(name, file, files) or (resort and resort(name, file))
+                found += [root] if root and root not in found else []
+            if (imported := located(name, (*given, *found))) and imported not in seen:
                 seen.add(imported)
-                waiting.append(imported)
+                waiting += ((imported, each) for each in imports_of(imported))
     # A file is named after the first root that holds it, so a root inside another must come first.
     roots = [*given, *sorted(found, key=lambda root: -len(root.parts))]
     strays = [file for file in files if not any(root in file.parents for root in roots)]
@@ -36,24 +39,31 @@ def import_roots(files: Sequence[Path], given: Sequence[Path]) -> list[Path]:
     return roots
 
 
-def _text(file: Path) -> bytes:
-    return _COMMENT.sub(rb"\1", read_bytes(file))
+def place_among(roots: Sequence[Path], file: Path) -> tuple[Path, str]:
+    """The root that protoc names a file after, and that name."""
+    return next((root, file.relative_to(root).as_posix()) for root in roots if root in file.parents)
 
 
-def _located(name: str, roots: Sequence[Path]) -> Path | None:
+def is_importable(name: str) -> bool:
     """protoc takes no import that leaves its root."""
-    if name.startswith("/") or ".." in name.split("/"):
-        return None
-    return next((root / name for root in roots if (root / name).is_file()), None)
+    return not (name.startswith("/") or ".." in name.split("/"))
 
 
-def _root_of_import(name: str, importer: Path, files: Sequence[Path]) -> list[Path]:
+def located(name: str, roots: Sequence[Path]) -> Path | None:
+    return next((root / name for root in roots if is_importable(name) and (root / name).is_file()), None)
+
+
+def root_of(file: Path, name: str) -> Path | None:
+    """The folder from which the file has that name."""
     parts = Path(name).parts
-    among_files = [file.parents[len(parts) - 1] for file in files if file.parts[-len(parts) :] == parts]
-    return [root for root in (*importer.parents, *among_files) if _located(name, [root])][:1]
+    return file.parents[len(parts) - 1] if parts and file.parts[-len(parts) :] == parts else None
+
+
+def _root_of_import(name: str, importer: Path, files: Sequence[Path]) -> Path | None:
+    among_files = filter(None, (root_of(file, name) for file in files))
+    return next((root for root in (*importer.parents, *among_files) if located(name, [root])), None)
 
 
 def _root_of_package(file: Path) -> Path | None:
-    package = _PACKAGE.search(_text(file))
-    parts = tuple(package[1].decode().split(".")) if package else ()
-    return file.parents[len(parts)] if parts and file.parent.parts[-len(parts) :] == parts else None
+    package = package_of(file)
+    return root_of(file.parent, package.replace(".", "/")) if package else None

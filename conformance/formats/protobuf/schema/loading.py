@@ -1,8 +1,9 @@
-"""From .proto files or descriptor sets to one checked pool of descriptors."""
+"""From .proto files, descriptor sets or generated code to one checked pool of descriptors."""
 
 import os
 import re
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from importlib import import_module
@@ -16,11 +17,16 @@ from google.protobuf.message import DecodeError
 
 from conformance.files import read_bytes
 from conformance.formats.protobuf.compiler import complaint, run_protoc
-from conformance.formats.protobuf.schema.import_roots import import_roots
+from conformance.formats.protobuf.schema import is_generated
+from conformance.formats.protobuf.schema.common_imports import missing_import
+from conformance.formats.protobuf.schema.import_roots import import_roots, located, place_among
+from conformance.formats.protobuf.schema.missing_imports import MissingImports
+from conformance.formats.protobuf.schema.workspaces import Workspace, Workspaces
 from conformance.formats.protobuf.wire.types import MessageTypes
 from conformance.formats.protobuf.wire.well_known import WELL_KNOWN_FILES
 from conformance.model.errors import ConformanceError, SchemaError
 from conformance.model.schema import Compiler
+from conformance.model.sources import Supplies
 
 
 class Descriptors(NamedTuple):
@@ -30,22 +36,90 @@ class Descriptors(NamedTuple):
     named_types: list[str]
 
 
+class _Compiled(NamedTuple):
+    files: Sequence[FileDescriptorProto]
+    names: dict[Path, str]
+    """Of the files that were asked for."""
+
+
 def load_descriptors(
-    paths: Sequence[Path], import_paths: Sequence[Path], compiler: Callable[[], Compiler]
+    paths: Sequence[Path],
+    import_paths: Sequence[Path],
+    compiler: Callable[[], Compiler],
+    supplies: Supplies | None = None,
 ) -> Descriptors:
+    # Not `resolve`: build systems lay out schema trees with symbolic links.
+    paths, given = ([Path(os.path.normpath(path)) for path in each] for each in (paths, import_paths))
+    missing = MissingImports(supplies)
     sources = [path for path in paths if path.suffix.lower() == ".proto"]
-    files: dict[str, FileDescriptorProto] = {}
-    named: list[str] = []
-    if sources:
-        compiled, names = _compile(sources, import_paths, compiler())
-        named += _own(names)
-        files |= {file.name: file for file in compiled.file}
+    generated = [path for path in paths if is_generated(path)]
+    parts = [
+        _build(workspace, own, given, missing) if workspace else _compile(own, given, compiler(), missing)
+        for workspace, own in _by_workspace(sources, given, supplies).items()
+    ]
+    parts += [_extract(generated, given, compiler, missing)] if generated else []
+    files = _merged(parts)
+    named = _own([name for part in parts for name in part.names.values()])
     for path in paths:
-        if path not in sources:
+        if path not in sources and path not in generated:
             found = {file.name: file for file in _read_set(path).file}
             named += _own(list(found))
             files |= found
     return link_descriptors(files, named, paths[0])
+
+
+def _by_workspace(
+    sources: Sequence[Path], given: Sequence[Path], supplies: Supplies | None
+) -> dict[Workspace | None, list[Path]]:
+    """A file below an import path gets its name from there, whatever a workspace says."""
+    groups, workspaces = defaultdict(list), Workspaces()
+    for file in sources:
+        is_placed = not supplies or any(map(file.is_relative_to, given))
+        workspace = None if is_placed else workspaces.around(file.parent)
+        groups[workspace if workspace and workspace.name_of(file) else None].append(file)
+    return groups
+
+
+def _merged(parts: Sequence[_Compiled]) -> dict[str, FileDescriptorProto]:
+    files: dict[str, FileDescriptorProto] = {}
+    owners: dict[str, Path] = {}
+    for part in parts:
+        for path, name in part.names.items():
+            if owners.setdefault(name, path) != path:
+                raise SchemaError(f"{path}: goes by the name {name}, like {owners[name]}; check them apart")
+        own = set(part.names.values())
+        files |= {file.name: file for file in part.files if file.name in own or file.name not in files}
+    return files
+
+
+def _build(
+    workspace: Workspace, files: Sequence[Path], given: Sequence[Path], missing: MissingImports
+) -> _Compiled:
+    from conformance.formats.protobuf.schema.buf import build
+
+    built = FileDescriptorSet.FromString(build(workspace, files, given, missing))
+    names = {file: str(workspace.name_of(file)) for file in files}
+    present = {file.name for file in built.file}
+    if absent := next((file for file, name in names.items() if name not in present), None):
+        raise SchemaError(f"{absent}: buf leaves it out; its name must end in .proto")
+    return _Compiled(built.file, names)
+
+
+def _extract(
+    files: Sequence[Path], given: Sequence[Path], compiler: Callable[[], Compiler], missing: MissingImports
+) -> _Compiled:
+    from conformance.formats.protobuf.schema.generated_code import GeneratedCode
+
+    def from_source(name: str, importer: Path) -> Sequence[FileDescriptorProto]:
+        with tempfile.TemporaryDirectory() as scratch:
+            roots = [*given] if located(name, given) else [missing.root(name, importer, Path(scratch))]
+            if not (file := located(name, found := [*filter(None, roots)])):
+                raise missing_import(name, importer)
+            return _compile([file], [*found, *given], compiler(), missing).files
+
+    project = missing.supplies and missing.supplies.project
+    code = GeneratedCode(files, [*given, *([project] if project else [])])
+    return _Compiled(list(code.with_imports(from_source)), {f: each.name for f, each in code.named.items()})
 
 
 def link_descriptors(
@@ -92,23 +166,18 @@ def messages(scope: str, declared: Iterable[DescriptorProto]) -> Iterator[tuple[
 
 
 def _compile(
-    sources: Sequence[Path], import_paths: Sequence[Path], protoc: Compiler
-) -> tuple[FileDescriptorSet, list[str]]:
-    # Not `resolve`: build systems lay out schema trees with symbolic links.
-    files, given = ([Path(os.path.normpath(path)) for path in paths] for paths in (sources, import_paths))
-    roots = import_roots(files, given)
-    places = [
-        next((root, file.relative_to(root).as_posix()) for root in roots if root in file.parents)
-        for file in files
-    ]
+    files: Sequence[Path], given: Sequence[Path], protoc: Compiler, missing: MissingImports
+) -> _Compiled:
     with tempfile.TemporaryDirectory() as scratch:
+        roots = import_roots(files, given, lambda name, by: missing.root(name, by, Path(scratch, "common")))
+        places = [place_among(roots, file) for file in files]
         output = Path(scratch, "schema.binpb")
         spelt = {root: _without_colon(root, Path(scratch, str(at))) for at, root in enumerate(roots)}
         arguments = [f"--proto_path={spelt[root]}" for root in roots]
         inputs = [f"{spelt[root]}/{name}" for root, name in places]
         size = sum(file.stat().st_size for file in files)
         result = run_protoc(protoc, [*arguments, "--include_imports", f"-o{output}", *inputs], size)
-        where = sources[0] if len(sources) == 1 else os.path.commonpath(files)
+        where = files[0] if len(files) == 1 else os.path.commonpath(files)
         if result.returncode < 0:
             raise ConformanceError(f"{where}: {protoc.path} was killed by signal {-result.returncode}")
         if result.returncode or not output.exists():
@@ -116,7 +185,7 @@ def _compile(
                 "\nName the folder that holds the imports with -I." if b"not found" in result.stderr else ""
             )
             raise SchemaError(f"{where}: protoc {protoc.version} refuses it: {complaint(result)}{hint}")
-        return _read_set(output), [name for _, name in places]
+        return _Compiled(_read_set(output).file, {root / name: name for root, name in places})
 
 
 def _without_colon(root: Path, link: Path) -> Path:
