@@ -149,7 +149,8 @@ def _see(fields):
                 yield f"if (record.{accessor}()) See(out, record.{accessor}()); else"
             yield 'out.Token("null");'
         elif field.typed_accessors:
-            yield f"See(out, record.{field.typed_accessors[0]}());"
+            # In old code, this accessor leaves the test to its caller.
+            yield f"See(out, {value} ? record.{field.typed_accessors[0]}() : nullptr);"
         else:
             yield f"See(out, {value});"
 
