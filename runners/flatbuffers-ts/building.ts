@@ -1,97 +1,106 @@
 // Builds a buffer as a program does: through the generated `start`, `add`, `end` and `create` functions.
 import type { Builder, Offset } from "flatbuffers";
-import {
-  BYTE,
-  accessor,
-  declared,
-  memberType,
-  ownStatic,
-  scalarOf,
-  staticOf,
-} from "./generated_code.js";
-import type { Field, Node, Type } from "./generated_code.js";
-import { valueOf } from "./notation.js";
+import { fieldsOf, memberType } from "./fields.js";
+import type { Field, Type } from "./fields.js";
+import { declared, ownStatic, staticOf } from "./generated_code.js";
+import type { Node } from "./generated_code.js";
+import { NULL, valueOf } from "./notation.js";
+import { misfit, scalarOf } from "./scalars.js";
+
+export interface Building {
+  builder: Builder;
+  /** Whether the rows of a keyed vector come with falling keys. TypeScript has no helper that sorts them. */
+  reversesRows: boolean;
+}
 
 /** A table's children come first, but a struct is written in its turn. */
-export function buildTable(
-  builder: Builder,
-  owner: string,
-  values: Node,
-): Offset {
-  const adder = ({ name }: Field) => staticOf(owner, `add_${name}`);
-  const fields = declared
-    .get(owner)
-    .fields.filter((field) => values.has(field.name) && adder(field));
+export function buildTable(job: Building, table: Type, values: Node): Offset {
+  if (!(values instanceof Map)) throw misfit(table);
+  const adder = ({ name }: Field) => staticOf(table.Class, `add_${name}`);
+  const fields = fieldsOf(table).filter(
+    (field) => (values.get(field.name) ?? NULL) !== NULL && adder(field),
+  );
   const children = new Map(
     fields
       .filter(({ type }) => type.base !== "scalar" && type.base !== "struct")
-      .map((field) => [field, child(builder, owner, field, values)]),
+      .map((field) => [field, child(job, table, field, values)]),
   );
-  ownStatic(owner, "start")(builder);
+  ownStatic(table.Class, "start")(job.builder);
   for (const field of fields) {
     const value =
-      children.get(field) ?? item(builder, field.type, values.get(field.name));
-    adder(field)(builder, value);
+      children.get(field) ?? item(job, field.type, values.get(field.name));
+    adder(field)(job.builder, value);
   }
-  return ownStatic(owner, "end")(builder);
+  return ownStatic(table.Class, "end")(job.builder);
 }
 
-function child(builder: Builder, owner: string, field: Field, values: Node) {
+function child(job: Building, { Class }: Type, field: Field, values: Node) {
   const { name, type } = field;
   const value = values.get(name);
   const tags = values.get(`${name}_type`);
-  if (type.base !== "vector" && type.base !== "nested") {
-    return item(builder, type, value, tags);
-  }
-  const element = type.element ?? BYTE;
-  // TypeScript has no helper that sorts rows. They are given with falling keys.
-  const rows = declared.get(element.name)?.key ? value.toReversed() : value;
+  const { element } = type;
+  if (!element) return item(job, type, value, tags);
+  if (!Array.isArray(value)) throw misfit(type);
+  const isFalling = job.reversesRows && declared.get(element.name)?.key;
+  const rows = isFalling ? value.toReversed() : value;
   if (element.base === "struct") {
-    staticOf(owner, `start_${name}_vector`)(builder, rows.length);
-    for (const row of rows.toReversed()) item(builder, element, row);
-    return builder.endVector();
+    staticOf(Class, `start_${name}_vector`)(job.builder, rows.length);
+    for (const row of rows.toReversed()) item(job, element, row);
+    return job.builder.endVector();
   }
   const items = rows.map((row: Node, index: number) =>
-    item(builder, element, row, tags?.[index]),
+    item(job, element, row, tags?.[index]),
   );
-  return staticOf(owner, `create_${name}_vector`)(builder, items);
+  return staticOf(Class, `create_${name}_vector`)(job.builder, items);
 }
 
-function item(builder: Builder, type: Type, value: Node, tag?: string) {
+function item(job: Building, type: Type, value: Node, tag?: string) {
   switch (type.base) {
     case "scalar":
       return scalarOf(type, value);
     case "string":
-      return builder.createString(valueOf(value));
+      return job.builder.createString(scalarOf(type, value));
     case "table":
-      return buildTable(builder, type.name, value);
-    case "union":
-      return item(builder, memberType(type.name, valueOf(tag)), value);
+      return buildTable(job, type, value);
+    case "union": {
+      const member = tag && memberType(type.name, valueOf(tag));
+      if (!member) throw new Error("the code has no such member of the union");
+      return item(job, member, value);
+    }
     default:
-      return ownStatic(type.name, "create")(builder, ...leaves(type, value));
+      return ownStatic(type.Class, "create")(
+        job.builder,
+        ...leaves(type, value),
+      );
   }
 }
 
 /** `create` takes the members of a struct, and of the structs in it, one by one. */
 function leaves(type: Type, value: Node): unknown[] {
   if (type.base !== "struct") return [plain(type, value)];
-  return declared
-    .get(type.name)
-    .fields.flatMap((field) => leaves(field.type, value.get(field.name)));
+  return members(type, value).flatMap(([field, node]) =>
+    leaves(field.type, node),
+  );
 }
 
-/** It takes an array whole, with an object for each struct in it. */
+/** It takes an array whole, with an object for each struct in it. A member that the schema lacks is zero. */
 function plain(type: Type, value: Node): unknown {
-  if (type.base === "scalar") return scalarOf(type, value);
+  if (type.base === "scalar") {
+    return scalarOf(type, value ?? (type.scalar === "Bool" ? "false" : "0"));
+  }
   if (type.base === "array") {
-    return value.map((each: Node) => plain(type.element, each));
+    if (value && !Array.isArray(value)) throw misfit(type);
+    return (value ?? []).map((each: Node) => plain(type.element, each));
   }
   return Object.fromEntries(
-    declared
-      .get(type.name)
-      .fields.map((field) => [
-        accessor(type.name, field.name),
-        plain(field.type, value.get(field.name)),
-      ]),
+    members(type, value).map(([field, node]) => [
+      field.get,
+      plain(field.type, node),
+    ]),
   );
+}
+
+function members(struct: Type, value: Node = new Map()): [Field, Node][] {
+  if (!(value instanceof Map)) throw misfit(struct);
+  return fieldsOf(struct).map((field) => [field, value.get(field.name)]);
 }

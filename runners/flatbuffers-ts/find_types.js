@@ -1,49 +1,83 @@
-// Writes types.js, which imports each of the schema's types from the file that flatc put it in.
+// Writes types.js, which takes each of the schema's types from the file that flatc put it in.
 import { readFileSync, readdirSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
+import { giveUp } from "./failures.js";
+import { shipped } from "./project.js";
 
 const schema = JSON.parse(readFileSync("schema/schema.json", "utf8"));
 const { tables, structs, unions, enums } = schema;
+const declared = [...tables, ...structs, ...unions, ...enums];
+
+const root = shipped?.root ?? "generated";
+const files = (shipped?.files ?? readdirSync(root, { recursive: true })).filter(
+  (file) => /(?<!\.d)\.[cm]?[jt]s$/.test(file),
+);
 
 /** flatc respells a namespace as folders in lower case with dashes. */
-function place(folders, name) {
-  return [...folders.map((each) => each.replace(/[-_]/g, "")), ""]
-    .join("/")
-    .toLowerCase()
-    .concat(name);
+function place(folders) {
+  return `/${folders.join("/")}`.replace(/[-_]/g, "").toLowerCase();
 }
 
-const files = new Map();
-for (const file of readdirSync("generated", { recursive: true })) {
-  if (!file.endsWith(".ts")) continue;
-  const source = readFileSync(`generated/${file}`, "utf8");
-  if (/^export namespace /m.test(source)) {
-    throw new Error("this flatc is too old to give each type its own file");
+/** The classes and enums of a file. */
+function definitionsIn(file) {
+  const source = readFileSync(join(root, file), "utf8");
+  if (/^export namespace |^ \* @constructor/m.test(source)) {
+    giveUp("this flatc is too old to give each type its own file");
   }
-  const folders = file.includes("/") ? dirname(file).split("/") : [];
-  for (const [, name] of source.matchAll(/^export (?:class|enum) (\w+)/gm)) {
-    const key = place(folders, name);
-    files.set(key, [...(files.get(key) ?? []), file]);
+  if (shipped && source.includes("flatbuffers.Long")) {
+    giveUp(`${file} is from a flatc that is too old to use bigint`);
   }
-}
-
-const imports = [];
-const entries = [];
-for (const type of [...tables, ...structs, ...unions, ...enums]) {
-  // A keyword gets an underscore.
-  const name = [type.short_name, `${type.short_name}_`].find((each) =>
-    files.has(place(type.namespace, each)),
+  const folder = place(dirname(join(root, file)).split("/"));
+  // Only TypeScript says which enum an accessor gives.
+  const results = Array.from(
+    source.matchAll(/^\s*(\w+)\((?:index: number)?\): ?(\w+).*\{\s*$/gm),
+    ([, method, result]) => [method, result],
   );
-  if (!name) continue;
-  const [file, other] = files.get(place(type.namespace, name));
-  if (other) throw new Error(`${type.name} may be in ${file} or in ${other}`);
-  const alias = `type${imports.length}`;
-  imports.push(`import { ${name} as ${alias} } from "./generated/${file}";`);
-  entries.push(`  ["${type.name}", ${alias}],`);
+  const names = source.matchAll(/^(?:export )?(?:class|enum|var) (\w+)/gm);
+  return Array.from(names, ([, name]) => ({ file, folder, name, results }));
 }
-writeFileSync(
-  "types.js",
-  [...imports, "export const types = new Map([", ...entries, "]);\n"].join(
-    "\n",
-  ),
-);
+
+const definitions = files.flatMap(definitionsIn);
+
+/** A keyword gets an underscore. */
+function fits({ folder, name }, { namespace, short_name }) {
+  const isNamed = name === short_name || name === `${short_name}_`;
+  return isNamed && (!namespace.length || folder.endsWith(place(namespace)));
+}
+
+/** A file belongs to the longest namespace that it fits. JavaScript counts only without its TypeScript. */
+function definitionOf(type) {
+  const deeper = declared.filter(
+    (each) =>
+      each.short_name === type.short_name &&
+      each.namespace.length > type.namespace.length,
+  );
+  const all = definitions.filter(
+    (each) => fits(each, type) && !deeper.some((other) => fits(each, other)),
+  );
+  const typed = all.filter(({ file }) => file.endsWith("ts"));
+  const [found, other] = typed.length > 0 ? typed : all;
+  if (other) giveUp(`${type.name} may be in ${found.file} or in ${other.file}`);
+  return found;
+}
+
+const lines = shipped
+  ? [
+      'import { projectLoader } from "./project.js";',
+      "const load = await projectLoader();",
+    ]
+  : [];
+lines.push("export const types = new Map();");
+for (const [index, type] of declared.entries()) {
+  const { file, name, results } = definitionOf(type) ?? {};
+  if (!file) continue;
+  const exports = `file${index}`;
+  const entry = JSON.stringify({ name, results }).slice(1, -1);
+  lines.push(
+    shipped
+      ? `const ${exports} = load(${JSON.stringify(file)});`
+      : `import * as ${exports} from "./generated/${file}";`,
+    `types.set("${type.name}", { ${entry}, exports: ${exports} });`,
+  );
+}
+writeFileSync("types.js", `${lines.join("\n")}\n`);

@@ -1,40 +1,19 @@
 // Finds names in the code that flatc wrote. The description of the schema says only where to look.
-import { enumName, valueOf } from "./notation.js";
 import schema from "./schema/schema.json";
 import { types } from "./types.js";
 
-export interface Type {
-  base: string;
-  name?: string;
-  scalar?: string;
-  enum?: string;
-  element?: Type;
-  length?: number;
-}
+/** A generated class. */
+export type Class = any;
 
-export interface Field {
-  name: string;
-  type: Type;
-}
-
-interface Declaration {
-  short_name: string;
-  fields: Field[];
-  key?: string;
-  members: { tag: number; type: Type }[];
-}
+/** An instance of one. */
+export type Reader = any;
 
 /** Parsed notation. */
 export type Node = any;
 
-/** An instance of a generated class. */
-export type Reader = any;
-
-export const BYTE: Type = { base: "scalar", scalar: "ubyte" };
-
-const { tables, structs, unions, enums } = schema;
-export const declared = new Map<string, Declaration>(
-  [...tables, ...structs, ...unions, ...enums].map((each) => [each.name, each]),
+const { tables, structs, unions } = schema;
+export const declared = new Map<string, any>(
+  [...tables, ...structs, ...unions].map((each) => [each.name, each]),
 );
 
 export function cached<Key, Value>(compute: (key: Key) => Value) {
@@ -44,6 +23,25 @@ export function cached<Key, Value>(compute: (key: Key) => Value) {
     return values.get(key);
   };
 }
+
+/** The class or enum for a name in the schema, if the code has it. */
+export function generated(name: string): Class | undefined {
+  const found = types.get(name);
+  return found?.exports[found.name];
+}
+
+/** The function that makes a reader for the member of a union, if the code has it. */
+export function unionReader(name: string): Function | undefined {
+  const exports = types.get(name)?.exports ?? {};
+  const found = Object.keys(exports).filter((key) => key.startsWith("unionTo"));
+  const own = `unionTo${declared.get(name)?.short_name}`;
+  return exports[own] ?? (found.length === 1 ? exports[found[0]] : undefined);
+}
+
+/** By accessor, the type that its TypeScript declares for the result. */
+export const resultsOf = cached(
+  (name: string) => new Map<string, string>(types.get(name)?.results),
+);
 
 function folded(name: string): string {
   return name.replaceAll("_", "").toLowerCase();
@@ -68,46 +66,33 @@ const methodsOf = cached((owner: object) => {
 });
 
 /** The name of the method that reads a field. */
-export function accessor(owner: string, name: string): string | undefined {
-  return types.has(owner)
-    ? methodsOf(types.get(owner).prototype)(name)
-    : undefined;
+export function accessor(owner: Class, name: string): string | undefined {
+  return methodsOf(owner.prototype)(name);
 }
 
 /** A static function, such as `add_first_name`. */
-export function staticOf(owner: string, name: string): Function | undefined {
-  const generated = types.get(owner);
-  const found = methodsOf(generated)(name);
-  return found && generated[found];
+export function staticOf(owner: Class, name: string): Function | undefined {
+  return owner[methodsOf(owner)(name)];
 }
 
+/** A table has `getRootAsNAME`, and a struct `createNAME`. A bundler may have renamed the class itself. */
+const nameOf = cached((owner: Class) => {
+  const names = Object.getOwnPropertyNames(owner).join("\n");
+  return (/^getRootAs(.+)/m.exec(names) ?? /^create(.+)/m.exec(names))?.[1];
+});
+
 /** A static function whose name ends in that of its type, such as `startMonster`. */
-export function ownStatic(owner: string, action: string): Function {
-  const name = action + declared.get(owner).short_name;
-  return types.get(owner)[name] ?? staticOf(owner, name);
+export function ownStatic(owner: Class, action: string): Function {
+  const name = action + nameOf(owner);
+  return owner[name] ?? staticOf(owner, name);
 }
 
 /** The constants of an enum. Those of 64 bits are strings of digits. */
 export const constantsOf = cached((name: string) => {
-  const constants = Object.entries(types.get(name) ?? {});
+  const constants = Object.entries(generated(name) ?? {});
   return new Map(
     constants
       .filter(([key]) => !/^[-\d]/.test(key))
       .map(([key, number]) => [key, String(number)]),
   );
 });
-
-export function memberType(union: string, tag: number): Type | undefined {
-  return declared.get(union).members.find((each) => each.tag === tag)?.type;
-}
-
-/** What a program passes for a scalar. */
-export function scalarOf(type: Type, token: string) {
-  const integer = type.scalar.endsWith("long") ? BigInt : Number;
-  if (type.enum) {
-    const [constants, name] = [constantsOf(type.enum), enumName(token)];
-    const digits = constants.get(name) ?? (name && constants.get(`${name}_`));
-    if (digits) return integer(digits);
-  }
-  return valueOf(token, integer);
-}

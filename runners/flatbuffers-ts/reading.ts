@@ -1,13 +1,8 @@
 // Reads a buffer as an engine does: through the lazy accessors.
-import {
-  BYTE,
-  accessor,
-  cached,
-  constantsOf,
-  declared,
-  memberType,
-} from "./generated_code.js";
-import type { Field, Reader, Type } from "./generated_code.js";
+import { fieldsOf, memberType } from "./fields.js";
+import type { Field, Type } from "./fields.js";
+import { accessor, cached, constantsOf } from "./generated_code.js";
+import type { Reader } from "./generated_code.js";
 import {
   NULL,
   spell,
@@ -16,77 +11,62 @@ import {
   spellFloat,
   spellList,
 } from "./notation.js";
-import { types } from "./types.js";
 
-/** Gives the notation of what a program sees of a table or a struct. */
-export function report(name: string, reader: Reader): string {
-  if (reader === null) return NULL;
+/** Gives the notation of what a program sees of a table or a struct, or only of what the buffer stores. */
+export function report(type: Type, reader: Reader, onlyStored = false): string {
   let text = "{ ";
-  for (const { field, see } of viewsOf(name)) {
-    text += `${field} ${see(reader)} `;
+  for (const field of fieldsOf(type)) {
+    const { name, slot } = field;
+    if (onlyStored && slot && !reader.bb.__offset(reader.bb_pos, slot)) {
+      continue;
+    }
+    text += `${name} ${see(field, reader, onlyStored)} `;
   }
   return `${text}}`;
 }
 
-/** Gives a union's member with its type, or nothing. `index` is for a vector of unions. */
-export function memberOf(
-  owner: string,
-  { name, type }: Field,
+/** Gives a field's value with its type. `index` is for a vector or an array. */
+export function itemOf(
+  { name, get, type }: Field,
   reader: Reader,
   ...index: number[]
-): [Type, Reader] | undefined {
-  const tag = reader[accessor(owner, `${name}_type`)](...index);
-  const member = memberType((type.element ?? type).name, tag);
-  if (!member) return undefined;
-  const blank = member.base === "string" ? "" : new (types.get(member.name))();
-  return [member, reader[accessor(owner, name)](...index, blank)];
+): [Type | undefined, Reader] {
+  const item = type.element ?? type;
+  if (item.base !== "union") return [item, reader[get](...index)];
+  const tag = reader[accessor(reader.constructor, `${name}_type`)](...index);
+  const member = memberType(item.name, tag);
+  if (!member) return [undefined, null];
+  const blank = member.Class ? new member.Class() : "";
+  return [member, reader[get](...index, blank)];
 }
 
-const viewsOf = cached((owner: string) =>
-  declared
-    .get(owner)
-    .fields.filter((field) => accessor(owner, field.name))
-    .map((field) => ({ field: field.name, see: view(owner, field) })),
+function see(field: Field, reader: Reader, onlyStored: boolean): string {
+  const { name, type } = field;
+  if (!type.element) return spellItem(...itemOf(field, reader), onlyStored);
+  const count =
+    type.length ?? reader[accessor(reader.constructor, `${name}_length`)]();
+  // Code that takes something else for a vector may find any length there.
+  if (count > reader.bb.capacity()) {
+    throw new Error(`${name} has ${count} elements, more than there are bytes`);
+  }
+  const tokens = [];
+  for (let index = 0; index < count; index++) {
+    tokens.push(spellItem(...itemOf(field, reader, index), onlyStored));
+  }
+  return spellList(tokens);
+}
+
+const namesOf = cached(
+  (name: string) =>
+    new Map(Array.from(constantsOf(name), ([key, digits]) => [digits, key])),
 );
 
-function view(owner: string, field: Field): (reader: Reader) => string {
-  const { name, type } = field;
-  // The code has no accessor for the root of a nested buffer.
-  const element = type.base === "nested" ? BYTE : type.element;
-  const one = itemView(owner, field, element ?? type);
-  if (!element) return one;
-  const length = accessor(owner, `${name}_length`);
-  return (reader) => {
-    const count = type.base === "array" ? type.length : reader[length]();
-    const tokens = [];
-    for (let index = 0; index < count; index++) tokens.push(one(reader, index));
-    return spellList(tokens);
-  };
-}
-
-function itemView(owner: string, field: Field, type: Type) {
-  if (type.base === "union") {
-    return (reader: Reader, ...index: number[]) => {
-      const member = memberOf(owner, field, reader, ...index);
-      return member ? speller(member[0])(member[1]) : NULL;
-    };
+function spellItem(type: Type, value: any, onlyStored: boolean): string {
+  if (value === null) return NULL;
+  if (type.Class) return report(type, value, onlyStored);
+  if (typeof type.enum === "string") {
+    return spellEnum(value, namesOf(type.enum).get(String(value)));
   }
-  const get = accessor(owner, field.name);
-  const spellItem = speller(type);
-  return (reader: Reader, ...index: number[]) =>
-    spellItem(reader[get](...index));
-}
-
-function speller(type: Type): (value: any) => string {
-  if (type.base === "table" || type.base === "struct") {
-    return (reader) => report(type.name, reader);
-  }
-  if (type.enum) {
-    const names = new Map(
-      Array.from(constantsOf(type.enum), ([name, digits]) => [digits, name]),
-    );
-    return (number) => spellEnum(number, names.get(String(number)));
-  }
-  if (type.scalar === "float") return spellFloat;
-  return type.scalar === "double" ? spellDouble : spell;
+  if (type.scalar === "Float32") return spellFloat(value);
+  return type.scalar === "Float64" ? spellDouble(value) : spell(value);
 }

@@ -2,16 +2,22 @@
 import { Builder, ByteBuffer } from "flatbuffers";
 import type { Offset } from "flatbuffers";
 import { buildTable } from "./building.js";
-import { ownStatic } from "./generated_code.js";
+import type { Type } from "./fields.js";
+import { generated, ownStatic } from "./generated_code.js";
 import { mutate } from "./mutating.js";
 import { parse } from "./notation.js";
 import { serve } from "./protocol.js";
 import { report } from "./reading.js";
-import { types } from "./types.js";
 
-function root(table: string, input: Buffer, framing: Buffer) {
+function findTable(name: string): Type | undefined {
+  const Class = generated(name);
+  const isTable = typeof Class === "function" && ownStatic(Class, "getRootAs");
+  return isTable ? { base: "table", name, Class } : undefined;
+}
+
+function root({ Class }: Type, input: Buffer, framing: Buffer) {
   const action = framing[0] === 1 ? "getSizePrefixedRootAs" : "getRootAs";
-  return ownStatic(table, action)(new ByteBuffer(input));
+  return ownStatic(Class, action)(new ByteBuffer(input));
 }
 
 function finish(builder: Builder, offset: Offset, framing: Buffer) {
@@ -20,20 +26,27 @@ function finish(builder: Builder, offset: Offset, framing: Buffer) {
   return { output: builder.asUint8Array() };
 }
 
-serve((name: string) => types.has(name) && name, {
-  roundtrip(table: string, input: Buffer, framing: Buffer) {
+function build(table: Type, text: Buffer, framing: Buffer, isCopy = false) {
+  const job = { builder: new Builder(), reversesRows: !isCopy };
+  return finish(job.builder, buildTable(job, table, parse(text)), framing);
+}
+
+serve(findTable, {
+  roundtrip(table: Type, input: Buffer, framing: Buffer) {
+    const reader = root(table, input, framing);
+    if (!reader.unpackTo) {
+      // The code has no object API.
+      const stored = Buffer.from(report(table, reader, true));
+      return build(table, stored, framing, true);
+    }
     const builder = new Builder();
-    const offset = root(table, input, framing).unpack().pack(builder);
-    return finish(builder, offset, framing);
+    return finish(builder, reader.unpack().pack(builder), framing);
   },
-  read(table: string, input: Buffer, framing: Buffer) {
+  read(table: Type, input: Buffer, framing: Buffer) {
     return { output: report(table, root(table, input, framing)) };
   },
-  build(table: string, values: Buffer, framing: Buffer) {
-    const builder = new Builder();
-    return finish(builder, buildTable(builder, table, parse(values)), framing);
-  },
-  mutate(table: string, input: Buffer, argument: Buffer) {
+  build,
+  mutate(table: Type, input: Buffer, argument: Buffer) {
     const changes = parse(argument.subarray(1));
     const fixed = mutate(table, root(table, input, argument), changes);
     return { output: input, note: [...fixed].join(" ") };

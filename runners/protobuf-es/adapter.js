@@ -1,6 +1,5 @@
-// Where the objects of protobuf-es keep each field. Names and types come from the embedded descriptors.
+// Where the objects of protobuf-es 2 keep each field. Names and types come from the embedded descriptors.
 import {
-  ScalarType,
   create,
   getExtension,
   hasExtension,
@@ -11,56 +10,27 @@ import {
   FeatureSet_FieldPresence,
   isWrapperDesc,
 } from "@bufbuild/protobuf/wkt";
+import { access, keyedForm, scalarForm, unwrapped } from "./fields.js";
 import { registry } from "./registry.js";
 import { jsonOf, structOf } from "./struct.js";
-import {
-  DOUBLE,
-  FLOAT,
-  PLAIN,
-  TOKEN_KEY,
-  enumForm,
-  integerForm,
-  listForm,
-  mapForm,
-  messageForms,
-} from "./walker.js";
+import { enumForm, listForm, messageForms } from "./walker.js";
 
-const LONGS = new Set([
-  ScalarType.INT64,
-  ScalarType.UINT64,
-  ScalarType.SINT64,
-  ScalarType.FIXED64,
-  ScalarType.SFIXED64,
-]);
 const extensions = [...registry].filter((each) => each.kind === "extension");
 
 export const formOf = messageForms(create, (schema) => [
-  ...schema.fields.map((field) => (field.oneof ? member : property)(field)),
+  ...schema.fields.map(property),
   ...extensions
     .filter((each) => each.extendee.typeName === schema.typeName)
     .map(extension),
 ]);
 
 function property(field) {
-  const { name, localName } = field;
+  const has = (message) => isFieldSet(message, field);
   return {
-    name,
+    name: field.name,
     form: fieldForm(field),
-    get: (message) => message[localName],
-    set: (message, value) => (message[localName] = value),
-    has: hasPresence(field) && ((message) => isFieldSet(message, field)),
-  };
-}
-
-function member(field) {
-  const { name, localName } = field;
-  const oneof = field.oneof.localName;
-  return {
-    name,
-    form: fieldForm(field),
-    get: (message) =>
-      message[oneof].case === localName ? message[oneof].value : undefined,
-    set: (message, value) => (message[oneof] = { case: localName, value }),
+    ...access(field),
+    has: !field.oneof && hasPresence(field) && has,
   };
 }
 
@@ -85,10 +55,7 @@ function hasPresence({ fieldKind, presence }) {
 
 function fieldForm(field) {
   const form = valueForm(field);
-  if (field.fieldKind === "map") {
-    const isText = field.mapKey === ScalarType.STRING;
-    return mapForm(isText ? PLAIN : TOKEN_KEY, form);
-  }
+  if (field.fieldKind === "map") return keyedForm(field.mapKey, form);
   return field.fieldKind === "list" ? listForm(form) : form;
 }
 
@@ -102,22 +69,14 @@ function valueForm(field) {
       (name) => numbers.get(name),
     );
   }
-  if (field.longAsString && LONGS.has(field.scalar)) {
-    return { ...integerForm(String), spell: String };
-  }
-  if (LONGS.has(field.scalar)) return integerForm(BigInt);
-  if (field.scalar === ScalarType.FLOAT) return FLOAT;
-  return field.scalar === ScalarType.DOUBLE ? DOUBLE : PLAIN;
+  return scalarForm(field.scalar, field.longAsString);
 }
 
-/** A program holds a wrapper as its bare value, and a Struct as plain JSON. */
+/** A program holds a Struct as plain JSON. */
 function nestedForm({ message: schema, fieldKind, oneof, parent }) {
   const form = formOf(schema);
   if (isWrapperDesc(schema) && fieldKind === "message" && !oneof) {
-    return {
-      spell: (value) => form.spell({ value }),
-      make: (node) => form.make(node).value,
-    };
+    return unwrapped(form);
   }
   if (
     schema.typeName === "google.protobuf.Struct" &&

@@ -1,70 +1,50 @@
-// A runner on @bufbuild/protobuf, with the code that protoc-gen-es wrote into generated/.
-import {
-  clone,
-  equals,
-  fromBinary,
-  fromJsonString,
-  merge,
-  toBinary,
-  toJsonString,
-} from "@bufbuild/protobuf";
-import { FileDescriptorProtoSchema } from "@bufbuild/protobuf/wkt";
-import { formOf } from "./adapter.js";
+// A runner on @bufbuild/protobuf, with the code that protoc-gen-es wrote.
+import * as runtime from "@bufbuild/protobuf";
+import { serveCopies } from "./copies.js";
 import { parse } from "./notation.js";
-import { options, serve } from "./protocol.js";
-import { registry } from "./registry.js";
 
-// The root counts, and protoc takes 100 levels below it.
-const limits = options.has("recursion-limit") ? { recursionLimit: 101 } : {};
-const comparison = options.has("equal-extensions")
-  ? { registry, extensions: true }
-  : undefined;
+const major = await import("proto3" in runtime ? "./major1.js" : "./major2.js");
+const { clone, descriptor, formOf, fromBinary, merge, toBinary } = major;
 
-function decode(schema, data) {
-  return fromBinary(schema, data, limits);
+function compare(type, one, other) {
+  return major.equals(type, one, other) ? "equal" : "unequal";
 }
 
-function compare(schema, one, other) {
-  return equals(schema, one, other, comparison) ? "equal" : "unequal";
-}
+const operations = {
+  roundtrip(type, input) {
+    return { output: toBinary(type, fromBinary(type, input)) };
+  },
+  read(type, input) {
+    return { output: formOf(type).spell(fromBinary(type, input)) };
+  },
+  build(type, values) {
+    return { output: toBinary(type, formOf(type).make(parse(values))) };
+  },
+  merge(type, input, argument) {
+    const message = fromBinary(type, input);
+    merge(type, message, fromBinary(type, argument));
+    return { output: toBinary(type, message) };
+  },
+  clone(type, input) {
+    const message = fromBinary(type, input);
+    const copy = clone(type, message);
+    const note = compare(type, message, copy);
+    return { output: toBinary(type, copy), note };
+  },
+  equal(type, ...inputs) {
+    const [one, other] = inputs.map((data) => fromBinary(type, data));
+    return { note: compare(type, one, other) };
+  },
+  descriptor(type) {
+    return { output: descriptor(type) };
+  },
+  "to-json"(type, input) {
+    return { output: major.toJson(type, fromBinary(type, input)) };
+  },
+  "from-json"(type, input) {
+    return { output: toBinary(type, major.fromJson(type, input.toString())) };
+  },
+};
+if (!merge) delete operations.merge; // It came with 2.6.
 
-serve((name) => registry.getMessage(name), {
-  roundtrip(schema, input) {
-    return { output: toBinary(schema, decode(schema, input)) };
-  },
-  read(schema, input) {
-    return { output: formOf(schema).spell(decode(schema, input)) };
-  },
-  build(schema, values) {
-    return { output: toBinary(schema, formOf(schema).make(parse(values))) };
-  },
-  merge(schema, input, argument) {
-    const message = decode(schema, input);
-    merge(schema, message, decode(schema, argument));
-    return { output: toBinary(schema, message) };
-  },
-  clone(schema, input) {
-    const message = decode(schema, input);
-    const copy = clone(schema, message);
-    const note = compare(schema, message, copy);
-    return { output: toBinary(schema, copy), note };
-  },
-  equal(schema, input, argument) {
-    const [one, other] = [input, argument].map((data) => decode(schema, data));
-    return { note: compare(schema, one, other) };
-  },
-  descriptor(schema) {
-    return { output: toBinary(FileDescriptorProtoSchema, schema.file.proto) };
-  },
-  "to-json"(schema, input) {
-    const message = decode(schema, input);
-    return { output: toJsonString(schema, message, { registry }) };
-  },
-  "from-json"(schema, input) {
-    const message = fromJsonString(schema, input.toString(), {
-      registry,
-      ...limits,
-    });
-    return { output: toBinary(schema, message) };
-  },
-});
+serveCopies(major.messages, operations);

@@ -1,7 +1,9 @@
-// Where the objects of pbjs's static classes keep each field. The JSON module says only where to look.
+// Where the objects of pbjs's classes keep each field. The code gives the types, and the schema only names.
+import { readFileSync } from "node:fs";
 import protobuf from "protobufjs/light.js";
-import classes from "./generated/static-module.js";
+import { typesOf } from "./generated_code.js";
 import { spell } from "./notation.js";
+import { lookUp } from "./static_code.js";
 import {
   DOUBLE,
   FLOAT,
@@ -15,55 +17,70 @@ import {
 } from "./walker.js";
 
 const { types, util } = protobuf;
-
-/** The static class or enum for a reflected one, if the code has it. */
-export function generated({ fullName }) {
-  return fullName
-    .slice(1)
-    .split(".")
-    .reduce((scope, part) => scope?.[identifier(part)], classes);
-}
-
-function identifier(name) {
-  return util.isReserved(name) ? `${name}_` : name;
-}
-
-export const formOf = messageForms(
-  (type) => new (generated(type))(),
-  (type) =>
-    type.fieldsArray
-      .filter((field) => Object.hasOwn(generated(type).prototype, field.name))
-      .map((field) => property(field.resolve())),
+const declared = new Map(
+  Object.entries(JSON.parse(readFileSync("names.json", "utf8"))),
 );
 
-function property(field) {
-  return {
-    name: schemaName(field),
-    form: fieldForm(field),
-    get: (message) => message[field.name],
-    set: (message, value) => (message[field.name] = value),
-    has: presence(field),
+/** How pbjs may spell a field's name: as it is, in camel case, or as in JSON. */
+const STYLES = [
+  ({ name }) => name,
+  ({ name }) => util.camelCase(name),
+  ({ jsonName }) => jsonName,
+];
+
+export const formOf = messageForms(({ Message }) => new Message(), fieldsOf);
+
+function fieldsOf(type) {
+  const held = new Map(type.fields().map((field) => [field.property, field]));
+  const names =
+    declared.get(type.name) ?? Array.from(held.keys(), (name) => ({ name }));
+  const find = (style, each) =>
+    spellings(style, each)
+      .map((property) => held.get(property))
+      .find(Boolean);
+  const matches = (style) => names.filter((each) => find(style, each)).length;
+  const styles = STYLES.toSorted((one, other) => matches(other) - matches(one));
+  return names.flatMap((each) => {
+    const field = styles.map((style) => find(style, each)).find(Boolean);
+    return field ? [property(type, field, each)] : [];
+  });
+}
+
+/** An extension has its full name, and in the oldest code its bare one. */
+function spellings(style, { scope, ...names }) {
+  const own = style(names);
+  return scope === undefined ? [own] : [`.${scope}${own}`, own];
+}
+
+function property({ Message, root }, field, { name, scope, enum: enumName }) {
+  const { property, keyType, repeated } = field;
+  const constants =
+    field.mayBeEnum && enumName
+      ? (lookUp(root, enumName) ?? Object.create(null))
+      : field.constants;
+  const form = valueForm({ ...field, constants });
+  const accessors = {
+    name: scope === undefined ? name : `(${scope}${name})`,
+    get: (message) => message[property],
+    set: (message, value) => (message[property] = value),
   };
+  if (keyType) return { ...accessors, form: mapForm(keyForm(keyType), form) };
+  if (repeated) return { ...accessors, form: listForm(form) };
+  return { ...accessors, form, has: presence(Message.prototype, property) };
 }
 
-function schemaName(field) {
-  const { name, protoName, parent } = field.declaringField ?? field;
-  const own = protoName ?? name;
-  return field.declaringField
-    ? `(${`${parent.fullName}.${own}`.slice(1)})`
-    : own;
-}
-
-/** Defaults lie on the prototype. */
-function presence({ name, partOf, hasPresence }) {
-  if (partOf) return (message) => message[partOf.name] === name;
-  return hasPresence && ((message) => Object.hasOwn(message, name));
-}
-
-function fieldForm(field) {
-  const form = valueForm(field);
-  if (field.map) return mapForm(keyForm(field.keyType), form);
-  return field.repeated ? listForm(form) : form;
+/** Defaults lie on the prototype. So does a getter for each oneof, which names the member that is set. */
+function presence(prototype, property) {
+  const sample = Object.create(prototype, {
+    [property]: { value: 1, enumerable: true },
+  });
+  const [oneof] =
+    Object.entries(Object.getOwnPropertyDescriptors(prototype)).find(
+      ([, { get }]) => get?.call(sample) === property,
+    ) ?? [];
+  return oneof
+    ? (message) => message[oneof] === property
+    : (message) => Object.hasOwn(message, property);
 }
 
 /** A program may give a 64-bit key in decimal, but a decoded one is a hash of eight characters. */
@@ -77,10 +94,9 @@ function keyForm(type) {
   };
 }
 
-function valueForm({ type, resolvedType }) {
-  if (resolvedType instanceof protobuf.Type) return formOf(resolvedType);
-  if (resolvedType) {
-    const constants = generated(resolvedType) ?? Object.create(null);
+function valueForm({ type, Nested, constants }) {
+  if (Nested) return formOf(typesOf.get(Nested));
+  if (constants) {
     return enumForm(
       (number) => constants[number],
       (name) => constants[name],

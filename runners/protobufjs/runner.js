@@ -1,36 +1,41 @@
-// A runner on protobuf.js, with the code that pbjs wrote into generated/.
+// A runner on protobuf.js, with the code that pbjs wrote.
+import { existsSync } from "node:fs";
 import protobuf from "protobufjs/light.js";
-import protojson from "protobufjs/ext/protojson.js";
-import { formOf, generated } from "./adapter.js";
-import reflected from "./generated/json-module.js";
+import { formOf } from "./adapter.js";
+import { serveCopies } from "./copies.js";
+import { messages } from "./generated_code.js";
 import { parse } from "./notation.js";
-import { options, serve } from "./protocol.js";
+import { options } from "./protocol.js";
 
 if (options.has("keep-unknown")) protobuf.Reader.discardUnknown = false;
 
 /** Static classes read and write bytes. ProtoJSON works only on reflected types. */
-function findType(name) {
-  const type = reflected.lookup(`.${name}`, protobuf.Type);
-  const Message = type && generated(type);
-  return Message && { Message, type };
+async function jsonOperations() {
+  const { default: protojson } = await import("protobufjs/ext/protojson.js");
+  const { default: root } = await import("./generated/reflected.js");
+  const reflected = (name) => root.lookup(`.${name}`, protobuf.Type);
+  return {
+    "to-json"({ Message, name }, input) {
+      const message = Message.decode(input);
+      return { output: protojson.toJsonString(reflected(name), message) };
+    },
+    "from-json"({ Message, name }, input) {
+      const message = protojson.fromJsonString(reflected(name), String(input));
+      return { output: Message.encode(message).finish() };
+    },
+  };
 }
 
-serve(findType, {
+serveCopies(messages, {
   roundtrip({ Message }, input) {
     return { output: Message.encode(Message.decode(input)).finish() };
   },
-  read({ Message, type }, input) {
-    return { output: formOf(type).spell(Message.decode(input)) };
+  read(type, input) {
+    return { output: formOf(type).spell(type.Message.decode(input)) };
   },
-  build({ Message, type }, values) {
+  build(type, values) {
     const message = formOf(type).make(parse(values));
-    return { output: Message.encode(message).finish() };
+    return { output: type.Message.encode(message).finish() };
   },
-  "to-json"({ Message, type }, input) {
-    return { output: protojson.toJsonString(type, Message.decode(input)) };
-  },
-  "from-json"({ Message, type }, input) {
-    const message = protojson.fromJsonString(type, input.toString());
-    return { output: Message.encode(message).finish() };
-  },
+  ...(existsSync("generated/reflected.js") && (await jsonOperations())),
 });
