@@ -249,6 +249,7 @@ PROOFS = [
     Proof("protobuf-es", "MapChain", "too-deep"),
     Proof("protobuf-es", "Wrapper", "unknown-dropped merge-mishandled"),
     Proof("protobuf-es", "Struct", "unknown-dropped merge-mishandled"),
+    Proof("protobuf-es@2.2.3", "Zero", "negative-zero", "@2.12.1"),
     Proof("protobufjs", "Plain", "unknown-dropped wrong-wire-type", "+keep-unknown"),
     Proof("protobufjs", "Fieldless", "unknown-field"),
     Proof("protobufjs", "Required", "split-message"),
