@@ -42,18 +42,20 @@ def list_entry(path: Path, formats: Sequence[Format]) -> Listing:
 
 def list_folder(folder: Path, files: Sequence[Path], formats: Sequence[Format]) -> Listing:
     """Its own sources, or else its generated code. What would be left out counts if there is nothing else."""
-    sources = _roles(formats, _sources(files))
+    near = [file for file in files if not _borrowed(file, folder)]
+    # A broken workspace among borrowed files must not stop the project's own.
+    sources = {file: Role() for each in formats for file in _sources(files)(each)}
+    sources |= _roles(formats, _sources(near))
     own, left_out = _sorted_out(sources, folder)
     if own:
         return Listing(own, left_out)
     if sources and all(role.is_excluded for role in sources.values()):
         return Listing(dict.fromkeys(sources, Role()), {})
-    near = [file for file in files if not _borrowed(file, folder)]
     generated = _roles(formats, lambda each: each.discovery.embedding(each.generated_among(near)))
     own, copies = _sorted_out(generated, folder)
     if own:
         return Listing(own, {**copies, **left_out})
-    return Listing(sources or generated, {})
+    return Listing(_roles(formats, _sources(files)) or generated, {})
 
 
 def normal(path: Path) -> Path:
@@ -68,7 +70,7 @@ def _sources(files: Iterable[Path]) -> Callable[[Format], Sequence[Path]]:
 
 
 def _roles(formats: Sequence[Format], files_of: Callable[[Format], Sequence[Path]]) -> dict[Path, Role]:
-    found = {}
+    found: dict[Path, Role] = {}
     for each in formats:
         if files := files_of(each):
             roles = each.discovery.roles(files)

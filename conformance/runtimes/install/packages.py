@@ -81,7 +81,7 @@ def _module(package: Package, scratch: Path) -> tuple[Path, str]:
     command = [str(find_tool("go", _GO)), "mod", "download", "-json", module]
     env = {**os.environ, "GOWORK": "off"}
     _, output = processes.run(command, scratch, env, _PATIENCE_SECONDS)
-    answer = {}
+    answer: dict[str, str] = {}
     with suppress(ValueError):
         answer, _ = json.JSONDecoder().raw_decode(output, output.index("{"))
     if "Zip" not in answer:

@@ -4,11 +4,11 @@ import base64
 import posixpath
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from google.protobuf.descriptor_pb2 import DescriptorProto, FileDescriptorProto
+from google.protobuf.descriptor_pb2 import DescriptorProto, FieldDescriptorProto, FileDescriptorProto
 from google.protobuf.message import DecodeError
 
 from conformance.files import read_bytes
@@ -44,7 +44,7 @@ class _Style(NamedTuple):
     decode: Callable[[bytes], bytes] = bytes
 
 
-_PROTOBUF_ES = _Style(("_pb.ts", "_pb.js"), rb"\bfileDesc(?:\)\()?\(?(?=\")", _from_base64)
+_PROTOBUF_ES = _Style(("_pb.ts", "_pb.js"), rb"\bfileDesc\)?\(", _from_base64)
 _STYLES = (
     _Style((".pb.go",), rb"\b(?:var|const) file_\w+_rawDesc = (?:string\()?(?:\[\]byte\{)?"),
     _Style((".pb.go",), rb"\bvar fileDescriptor\w* = \[\]byte\{", _gunzipped),
@@ -74,7 +74,7 @@ def embedded_descriptor(file: Path) -> FileDescriptorProto | None:
                 raise SchemaError(f"{file}: the descriptor in it is damaged; generate it again") from None
             if style is _PROTOBUF_ES:
                 descriptor.dependency[:] = _imports_of_es(text.decode(errors="replace"), descriptor.name)
-            _name_for_json(descriptor)
+            _name_for_json(descriptor.extension, descriptor.message_type)
             return descriptor
     return None
 
@@ -113,15 +113,10 @@ def _imports_of_es(text: str, name: str) -> Iterator[str]:
         yield by_constant.get(constant, constant)
 
 
-def _name_for_json(file: FileDescriptorProto) -> None:
+def _name_for_json(extensions: Iterable[FieldDescriptorProto], messages: Sequence[DescriptorProto]) -> None:
     """Most generators leave out the names that follow from the rule. protoc writes them all."""
-
-    def fill(owners: Iterable[DescriptorProto | FileDescriptorProto]) -> None:
-        for owner in owners:
-            is_message = isinstance(owner, DescriptorProto)
-            for field in (*owner.extension, *getattr(owner, "field", ())):
-                if not field.HasField("json_name") and isinstance(field.name, str):
-                    field.json_name = default_json_name(field.name)
-            fill(getattr(owner, "nested_type" if is_message else "message_type"))
-
-    fill([file])
+    for field in (*extensions, *(field for message in messages for field in message.field)):
+        if not field.HasField("json_name") and isinstance(field.name, str):
+            field.json_name = default_json_name(field.name)
+    for message in messages:
+        _name_for_json(message.extension, message.nested_type)

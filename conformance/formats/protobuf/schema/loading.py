@@ -71,10 +71,13 @@ def load_descriptors(
 def _by_workspace(
     sources: Sequence[Path], given: Sequence[Path], supplies: Supplies | None
 ) -> dict[Workspace | None, list[Path]]:
-    """A file below an import path gets its name from there, whatever a workspace says."""
+    """A file below an import path gets its name from there, whatever a workspace says.
+
+    A schema of no project, such as a built-in one, may be installed inside somebody's workspace.
+    """
     groups, workspaces = defaultdict(list), Workspaces()
     for file in sources:
-        is_placed = not supplies or any(map(file.is_relative_to, given))
+        is_placed = not (supplies and supplies.project) or any(map(file.is_relative_to, given))
         workspace = None if is_placed else workspaces.around(file.parent)
         groups[workspace if workspace and workspace.name_of(file) else None].append(file)
     return groups

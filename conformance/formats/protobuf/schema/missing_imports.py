@@ -44,13 +44,15 @@ class MissingImports:
         return self._own(name, importer) or published(name, importer, self.supplies)
 
     def _own(self, name: str, importer: Path) -> Path | None:
-        # buf/validate/validate.proto is no copy of validate/validate.proto.
-        files = [file for file in self._sources if root_of(file, name) and file.is_file()]
+        files = [file for file in self._sources if root_of(file, name)]
         if common_name(name) == name:
-            copies = [file for file in files if str(common_name(file.as_posix())) != f"buf/{name}"]
+            # buf/validate/validate.proto is no copy of validate/validate.proto.
+            copies = [file for file in files if common_name(file.as_posix()) != f"buf/{name}"]
             return next(iter(nearest(copies, importer)), None)
-        first, *others = nearest(files, importer) or [None]
-        if first and (other := next((f for f in others if f and read_bytes(f) != read_bytes(first)), None)):
+        if not files:
+            return None
+        first, *others = nearest(files, importer)
+        if other := next((each for each in others if read_bytes(each) != read_bytes(first)), None):
             raise SchemaError(
                 f"{importer}: its import {name} may be {first} or {other}; name its folder with -I"
             )
