@@ -4,7 +4,7 @@ import os
 import re
 import shutil
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -15,8 +15,9 @@ import tomlkit
 
 from conformance.api.goldens import regeneration
 from conformance.api.values import StrPath
-from conformance.config.project import add_suite
+from conformance.config.project import add_to_settings
 from conformance.config.resolve import resolve_settings
+from conformance.config.settings import Settings
 from conformance.files import read_text, write_atomically
 from conformance.model.errors import ConformanceError
 from conformance.model.schema import Refusal, Schema
@@ -45,19 +46,29 @@ def init(
     if len(suites) > 1 or suites[0].folder:
         raise ConformanceError(f"{schema}: name a schema, or a folder of schemas of one format")
     (source,) = load_suites(suites, settings)
+    table = {
+        "schemas": [seen_from(folder, settings.folder / schema)],
+        "import_paths": [seen_from(folder, each) for each in imports],
+        "types": list(source.types) if settings.types else [],
+    }
+    with new_suite(settings, folder, source, table) as written:
+        return [*written, add_to_settings(settings, {}, suites=[seen_from(settings.project, folder)])]
+
+
+@contextmanager
+def new_suite(
+    settings: Settings, folder: Path, source: LoadedSuite, table: Mapping[str, Any]
+) -> Iterator[list[Path]]:
+    """Writes a suite whose suite.toml is `table`, and gives its files. If the block fails, they go again."""
     files = {folder / name: text for name, text in _values(source)}
     if not files:
         raise ConformanceError(
-            f"{schema}: it declares no types, or {source.reference_name} takes none of their values"
+            f"{source.suite.target}: it declares no types, or {source.reference_name} takes none of their values"
         )
     new = {*(path.parent for path in files), folder / LOCK_FILE, folder / RECORD_FILE, folder / SUITE_FILE}
     if taken := next(filter(os.path.lexists, sorted(new)), None):
         raise ConformanceError(f"{taken}: is in the way of the new suite; name a new folder")
-    table = {
-        "schemas": [_seen_from(folder, settings.folder / schema)],
-        "import_paths": [_seen_from(folder, each) for each in imports],
-    }
-    table["types"] = list(source.types) if settings.types else []
+    new |= {each for each in (folder, *folder.parents) if not os.path.lexists(each)}
     attributes = folder / ".gitattributes"
     earlier = read_text(attributes).splitlines() if attributes.exists() else []
     if _ATTRIBUTES not in earlier and not attributes.is_symlink():
@@ -69,12 +80,7 @@ def init(
         (suite,) = load_suites(suites_at(folder, settings), replace(settings, types=()))
         goldens = regeneration(settings, suite)
         goldens.write()
-        return [
-            *files,
-            *goldens.files,
-            folder / RECORD_FILE,
-            add_suite(settings, _seen_from(settings.project, folder)),
-        ]
+        yield [*files, *goldens.files, folder / RECORD_FILE]
 
 
 @contextmanager
@@ -129,5 +135,5 @@ def _covering(schema: Schema, type_name: str) -> Iterator[tuple[str, Any]]:
             yield title, schema.distinct(type_name, value)
 
 
-def _seen_from(folder: Path, path: Path) -> str:
+def seen_from(folder: Path, path: Path) -> str:
     return Path(os.path.relpath(path, folder.resolve())).as_posix()

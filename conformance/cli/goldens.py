@@ -64,16 +64,44 @@ def golden(targets: tuple[str, ...], only_check: bool, **arguments: Any) -> int:
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=options.PATH)
-@click.argument("schema", type=options.PATH)
+@click.argument("folder", metavar="[DIR", type=options.PATH, required=False)
+@click.argument("schema", metavar="SCHEMA]", type=options.PATH, required=False)
 @options.imports
 @options.several_types
 @options.compilers
-def init(folder: Path, **arguments: Any) -> None:
-    """Start a suite whose goldens cover every field, and list it in the project's settings."""
+def init(folder: Path | None, schema: Path | None, **arguments: Any) -> None:
+    """Set up the gate from the repository's schemas and generated code.
+
+    With DIR and SCHEMA, start one suite there, and list it in the project's settings.
+    """
+    if folder and schema:
+        _start_suite(folder, schema, arguments)
+    elif folder or arguments["types"]:
+        raise click.UsageError("name both DIR and SCHEMA for one suite, or nothing for the whole repository")
+    else:
+        _set_up(arguments)
+    click.echo("`conformance check` is now the gate.")
+
+
+def _start_suite(folder: Path, schema: Path, arguments: dict[str, Any]) -> None:
     from conformance.api import scaffold
 
-    written = scaffold.init(folder, **arguments)
+    written = scaffold.init(folder, schema, **arguments)
     goldens = counted(sum(path.suffix == ".bin" for path in written), "golden")
     click.echo(printable(f"Wrote {folder}, with {goldens}, and listed it in {os.path.relpath(written[-1])}."))
-    click.echo("`conformance check` is now the gate.")
+
+
+def _set_up(arguments: dict[str, Any]) -> None:
+    from conformance.api.setup import set_up
+
+    setup = set_up(**arguments)
+    lines = [f"Wrote {os.path.relpath(setup.file)}."]
+    lines += [f"  suite     {name}: {why}" for name, why in setup.suites.items()]
+    lines += [f"  runner    {label}: {why}" for label, why in setup.runners.items()]
+    lines += (
+        []
+        if setup.runners
+        else ["  runners   no generated code was chosen, so the settings' or Python's run"]
+    )
+    lines += [f"  left out  {each}" for each in setup.left_out]
+    click.echo("\n".join(map(printable, lines)))

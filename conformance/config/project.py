@@ -1,6 +1,7 @@
 """A project's file: conformance.toml, or `[tool.conformance]` in pyproject.toml."""
 
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -55,14 +56,17 @@ def folder_at(place: str, settings: Settings) -> Path:
     return root / place
 
 
-def add_suite(settings: Settings, entry: str) -> Path:
-    """Lists a suite in the project's file, which is made if there is none. Comments stay."""
+def add_to_settings(settings: Settings, values: Mapping[str, str], **lists: Sequence[str]) -> Path:
+    """Sets values and adds to lists in the project's file, which is made if there is none. Comments stay."""
     import tomlkit
 
     file = settings.file or settings.project / PROJECT_FILE
     document: Any = tomlkit.parse(read_text(file) if settings.file else "")
     table = document if file.name.lower() == PROJECT_FILE else document["tool"]["conformance"]
-    if entry not in table.setdefault("suites", []):
-        table["suites"].append(entry)
+    table.update(values)
+    for key, entries in lists.items():
+        for entry in entries:
+            if entry not in table.setdefault(key, []):
+                table[key].append(entry)
     write_atomically(file, tomlkit.dumps(document).encode())
     return file

@@ -1,0 +1,116 @@
+"""A bare `init`: the gate for a whole repository, from its schemas and the code that it ships."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+from conformance.api.jobs import shipped_runners
+from conformance.api.scaffold import new_suite, seen_from
+from conformance.config.project import add_to_settings, project_root
+from conformance.config.resolve import resolve_settings
+from conformance.config.settings import Settings
+from conformance.model.errors import ConformanceError
+from conformance.runtimes.catalog.selection import find_definition, select_runners
+from conformance.runtimes.shipped.locks.ecosystem import UnknownVersionError
+from conformance.runtimes.shipped.signs import mentions_any
+from conformance.suites.loading import LoadedSuite, load_suites
+from conformance.suites.targets import suites_at
+
+_SUITES_FOLDER = "golden"
+
+
+@dataclass
+class Setup:
+    """What was chosen, each with a few words on why. Paths are as seen from the project's file."""
+
+    file: Path = Path()
+    suites: dict[str, str] = field(default_factory=dict)
+    runners: dict[str, str] = field(default_factory=dict)
+    left_out: list[str] = field(default_factory=list)
+
+
+def set_up(**options: Any) -> Setup:
+    """Nothing is overwritten, and a failure leaves nothing behind."""
+    settings = resolve_settings(options)
+    if settings.suites:
+        raise ConformanceError(
+            f"{settings.file}: it lists suites already; `conformance init DIR SCHEMA` adds another"
+        )
+    root = project_root(settings)
+    settings = replace(settings, folder=root, project=root)
+    suites = load_suites(suites_at(".", settings), settings)
+    setup = Setup(
+        left_out=[f"{each.suite.target}, which declares no types" for each in suites if not each.types]
+    )
+    if not (suites := [each for each in suites if each.types]):
+        raise ConformanceError(f"{root}: none of its schemas declares a type")
+    if settings.runners is None:
+        _choose_runners(settings, suites, setup)
+    with ExitStack() as undo:
+        for suite in suites:
+            folder = suite.suite.folder or _free_folder(root, suite.name)
+            if not suite.suite.folder:
+                undo.enter_context(new_suite(settings, folder, suite, _table(settings, folder, suite)))
+            setup.suites[seen_from(root, folder)] = _describe(settings, suite)
+        imports = [
+            seen_from(root, each) for each in settings.import_paths if "import_paths" in settings.given
+        ]
+        compilers = {name: choice for name, choice in settings.compilers.items() if name in settings.given}
+        setup.file = add_to_settings(
+            settings, compilers, suites=[*setup.suites], runners=[*setup.runners], import_paths=imports
+        )
+    return setup
+
+
+def _free_folder(root: Path, name: str) -> Path:
+    names = chain([name], (f"{name}-{number}" for number in count(2)))
+    return next(path for each in names if not os.path.lexists(path := root / _SUITES_FOLDER / each))
+
+
+def _table(settings: Settings, folder: Path, suite: LoadedSuite) -> dict[str, Any]:
+    imports = [each for each in suite.suite.import_paths if each not in settings.import_paths]
+    return {
+        "schemas": [seen_from(folder, each) for each in suite.suite.sources],
+        "format": suite.format.name,
+        "import_paths": [seen_from(folder, each) for each in imports],
+    }
+
+
+def _describe(settings: Settings, suite: LoadedSuite) -> str:
+    types = f"{len(suite.types):,} {suite.format.name} type{'s' * (len(suite.types) != 1)}"
+    if suite.suite.folder:
+        return f"{types}, as it was"
+    first, *others = map(settings.portable, suite.suite.sources)
+    return f"{types}, from {first}" + (f" and {len(others):,} more" if others else "")
+
+
+def _choose_runners(settings: Settings, suites: Sequence[LoadedSuite], setup: Setup) -> None:
+    chooser, served = shipped_runners(settings), set()
+    for label, found in chooser.discover():
+        wire_format = find_definition(label.runner, settings.runner_folders)[0].manifest.format
+        types = [name for each in suites if each.format.name == wire_format for name in each.types]
+        if not types or (found.files and not mentions_any(found.files, types)):
+            setup.left_out.append(f"{label}, whose code has none of the schemas' types")
+            continue
+        served.add(wire_format)
+        try:
+            code = chooser.select(str(label)).shipped
+            setup.runners[str(label)] = code.origin if code else ""
+        except UnknownVersionError as error:
+            if version := chooser.stamp(label, found):
+                why = "no version is locked, so this is the one that its code was generated for"
+                setup.runners[str(label._replace(version=version))] = why
+            else:  # It stays in the gate, which then asks for the version too.
+                setup.runners[str(label)] = str(error).removeprefix(f"{label}: ")
+    setup.left_out += [f"{each}, which no runner takes" for each in chooser.untested()]
+    if setup.runners:
+        setup.runners |= dict(_stand_ins(settings, {each.format.name for each in suites} - served))
+
+
+def _stand_ins(settings: Settings, formats: set[str]) -> Iterator[tuple[str, str]]:
+    for runner in select_runners(None, settings.runner_folders, formats):
+        yield runner.label, f"the default, since no {runner.format} code was found"
