@@ -13,7 +13,17 @@ RESIZED = "resized"
 REPLACED = "replaced"
 CHANGES = (ERASED, CUT_SHORT, CUT_AT_NUL, NEGATED, WRAPPED, ROUNDED, REORDERED, RESIZED, REPLACED)
 
+_DEFAULT = "default "
 _FLOAT_PRECISION = 2.0**-23
+
+
+def new_default(shown: str) -> str:
+    """A wrong default is the same in every case, so the change can name it."""
+    return _DEFAULT + shown
+
+
+def is_change(trait: str) -> bool:
+    return trait in CHANGES or trait.startswith(_DEFAULT)
 
 
 def changes_between(sent: object, seen: object) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from enum import IntFlag, auto
 from typing import NamedTuple, Self
 
-from conformance.model.causes import VALUE_CHANGED, Cause
+from conformance.model.causes import DEFAULT_CHANGED, VALUE_CHANGED, Cause
 from conformance.model.verdicts import Verdict
 
 
@@ -43,7 +43,7 @@ class Difference(NamedTuple):
 
     def changed(self, *changes: str) -> Self:
         """Says how the value was changed, if the cause leaves that open."""
-        return self._replace(changes=changes) if self.cause == VALUE_CHANGED else self
+        return self._replace(changes=changes) if self.cause in (VALUE_CHANGED, DEFAULT_CHANGED) else self
 
 
 class Attribution(NamedTuple):

@@ -3,6 +3,7 @@
 import math
 import struct
 from array import array
+from itertools import takewhile
 
 from conformance.model.changes import RESIZED, changes_between
 from conformance.model.excerpts import parting
@@ -111,6 +112,21 @@ def is_same_scalar(sent: str, seen: Node) -> bool:
 
 def is_zero_of_other_sign(sent: str, seen: Node) -> bool:
     return scalar_of(sent) == 0 == scalar_of(seen) and not is_same_scalar(sent, seen)
+
+
+def first_departure(sent: list[Node], seen: list[Node]) -> int:
+    """The place at which two lists of different lengths part."""
+    return sum(takewhile(bool, map(_is_alike, sent, seen)))
+
+
+def _is_alike(sent: Node, seen: Node) -> bool:
+    if isinstance(sent, str):
+        return sent == seen or is_same_scalar(sent, seen)
+    if isinstance(sent, list) and isinstance(seen, list):
+        return len(sent) == len(seen) == first_departure(sent, seen)
+    if isinstance(sent, dict) and isinstance(seen, dict):
+        return all(_is_alike(node, member(seen, name) or node) for name, node in sent.items())
+    return not sent or seen != NULL  # A language may have no list until it is filled, or bytes in its place.
 
 
 def changes_in(sent: Node | None, seen: Node) -> tuple[str, ...]:

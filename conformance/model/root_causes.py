@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from conformance.model import causes
+from conformance.model.changes import CHANGES
 from conformance.model.report import Finding, Report, Standing
 from conformance.model.verdicts import severity
 
@@ -42,7 +43,7 @@ def _root(finding: Finding, missing: set[str]) -> tuple[str, ...]:
     if finding.cause == causes.FIELD_DROPPED and finding.fields and finding.fields <= missing:
         return finding.verdict, causes.FIELD_MISSING, ""
     # A value that is erased must not stand behind one that is rounded.
-    return finding.verdict, finding.cause, finding.change
+    return finding.verdict, finding.cause, finding.change if finding.change in CHANGES else ""
 
 
 def _rank(finding: Finding) -> tuple[object, ...]:

@@ -15,7 +15,9 @@ Traits = frozenset[str]
 PLAIN: Traits = frozenset()
 ABSENT: Traits = frozenset(["absent"])
 ORDINARY = "ordinary"
-"""The trait of a scalar that has no other."""
+"""The trait of a value that has no other."""
+ZERO_VALUE = "zero value"
+"""Of a map's entry, which otherwise goes by its key."""
 
 _LONG_LIST = 16
 _SMALLEST_FLOAT = 2.0**-126
@@ -26,6 +28,7 @@ _PATTERNS = {
 }
 _TEXT_PATTERNS = {
     "beyond U+FFFF": re.compile(rb"[\xf0-\xf4]"),
+    "outer space": re.compile(rb"\A\s|\s\Z"),
     "byte order mark": re.compile(rb"\A\xef\xbb\xbf"),
 }
 _LENGTHS = {"over 127 bytes": 127, "over 64 KiB": 2**16, "over 1 MiB": 2**20}
@@ -42,6 +45,7 @@ _OTHERS = (
     "unnamed",
     "repeated",
     "late in a list",
+    ZERO_VALUE,
 )
 TRAITS = (*_OTHERS, *_PATTERNS, *_TEXT_PATTERNS, *_LENGTHS, *_MAGNITUDES)
 

@@ -125,10 +125,13 @@ def _reported(roots: list[RootCause], brief: bool) -> Section:
 
 
 def _causes_by_runner(roots: list[RootCause]) -> list[tuple[str, ...]]:
-    causes: dict[str, dict[str, None]] = defaultdict(dict)
+    causes: dict[str, Counter[str]] = defaultdict(Counter)
     for root in roots:
-        causes[root.whole.runner][root.whole.cause] = None
-    return [(runner, ", ".join(causes[runner])) for runner in sorted(causes)]
+        causes[root.whole.runner][root.whole.cause] += 1
+    return [
+        (runner, ", ".join(cause if count == 1 else f"{cause} ({count})" for cause, count in each.items()))
+        for runner, each in sorted(causes.items())
+    ]
 
 
 def _folded(title: str, roots: list[RootCause], brief: bool) -> Section:

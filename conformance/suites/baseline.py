@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from conformance.files import read_text, read_toml, write_atomically
-from conformance.model.changes import CHANGES
+from conformance.model.changes import CHANGES, is_change
 from conformance.model.errors import ConformanceError, nearest_or_all
 from conformance.model.sites import TRAITS, Site, Traits
 from conformance.model.verdicts import Verdict
@@ -219,7 +219,7 @@ def _entry(table: dict[str, Any], where: str) -> Entry:
         raise ConformanceError(f"{where}: the case's bytes are not hexadecimal") from None
     for trait in set(stored.values).difference(TRAITS):
         raise ConformanceError(f"{where}: no sort of value {trait!r}{nearest_or_all(trait, TRAITS)}")
-    for change in set(stored.becomes).difference(CHANGES):
+    for change in (each for each in stored.becomes if not is_change(each)):
         raise ConformanceError(f"{where}: no change {change!r}{nearest_or_all(change, CHANGES)}")
     return Entry(
         runner=stored.runner,

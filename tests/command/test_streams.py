@@ -32,7 +32,7 @@ def test_nobody_reads_the_output(arguments, status, redirection):
 
 
 def test_ctrl_c_during_the_imports(project, cli):
-    project("click.py", "import signal; signal.raise_signal(signal.SIGINT)")
+    project("click.py", "raise KeyboardInterrupt")
     assert cli("check", status=130).stderr == ""
 
 

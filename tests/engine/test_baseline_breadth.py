@@ -81,7 +81,7 @@ def test_the_same_cause_on_another_field_or_value_is_new(harm, action, second, f
 def test_the_same_values_changed_in_another_way_are_new(harm):
     harm("cut:memo:00")
     assert conformance.check(accept=True, jobs=1).passed
-    assert ["cut short", "cut at NUL"] in [each.get("becomes") for each in entries()]
+    assert ["cut at NUL", "cut short"] in [each.get("becomes") for each in entries()]
     assert conformance.check(seed=7, jobs=1).passed
     harm("blot:memo:00")
     assert [each.change for each in conformance.check(jobs=1).failures] == ["replaced"]

@@ -48,6 +48,17 @@ def test_a_runtime_that_leaves_order_to_chance_agrees_with_nobody(project, group
     assert ["python-upb", "python-upb+deterministic"] in found["deterministic"]
 
 
+def test_an_order_of_insertion_is_not_taken_for_a_sorted_one(project, cli, groups):
+    """upb sorts in falling order, which is also the one in which `build` inserts two entries."""
+    schema = project("job.proto", MAP.replace("string", "bool"))
+    cli("runners", "--copy", "python-pure", "unsorted")
+    runner = Path("unsorted/runner.py")
+    runner.write_text(runner.read_text().replace("deterministic=True)", ")"))
+    project("conformance.toml", 'runner_folders = ["unsorted"]\nrunners = ["python-upb", "unsorted"]\n')
+
+    assert groups("check", schema)["deterministic"] == [["protoc"], ["python-upb"], ["unsorted"]]
+
+
 def test_merged_shards_give_the_groups_of_a_whole_run(project, cli, groups):
     schema = project("job.proto", MAP + " message Other { map<int32, bool> flags = 1; }")
     for shard in (1, 2):

@@ -188,6 +188,11 @@ HARMFUL = {
         fb("n: [ubyte] (flexbuffer);", "table A { x: byte; }"),
         {"old type-replaced n |"},
     ),
+    "another hash": (
+        fb('n: uint (hash: "fnv1_32");'),
+        fb('n: uint (hash: "fnv1a_32");'),
+        {"old type-replaced n |"},
+    ),
     "bytes to flexbuffer": (
         fb("n: [ubyte];"),
         fb("n: [ubyte] (flexbuffer);"),

@@ -7,6 +7,7 @@ import pytest
 
 import conformance
 from conformance.api.goldens import regenerate
+from conformance.model.root_causes import root_causes
 from conformance.reports.finding_text import describe
 
 GOLDENS = {"shop.Order/plain", "shop.Order/minus-zero"}
@@ -41,8 +42,8 @@ def test_a_fault_fails_its_tests_in_the_words_of_the_command_and_lf_runs_those(s
     failed = {"shop.Order/minus-zero", "shop.Order[planted]"}
     reports = run_pytest(status=1)
     assert reports.named("failed") == failed
-    finding = min(conformance.check().failures, key=lambda each: each.size)
-    assert describe(finding).splitlines()[:8] == reports["shop.Order[planted]"].longreprtext.splitlines()[:8]
+    worst, *_ = root_causes(conformance.check())
+    assert describe(worst).splitlines()[:8] == reports["shop.Order[planted]"].longreprtext.splitlines()[:8]
     shop()
     assert set(run_pytest("--lf")) == failed
 

@@ -16,7 +16,7 @@ JSON = {
     '{"parts": [{"token": "not base64!"}]}': "token must be base64",
     '{"price": true}': "price cannot be true",
     '{"extra": {"@type": 5}}': "not ProtoJSON",
-    '{"extra": {"@type": "a/google.protobuf.Any"}}': "'value' is missing",
+    '{"extra": {"@type": "a/google.protobuf.Any"}}': "needs the key value",
     '{"\\ud800": 1}': "not ProtoJSON",
 }
 SETTINGS = [

@@ -50,7 +50,10 @@ def test_its_report_opens_whole(cli):
             return all(key in new and holds(new[key], value) for key, value in old.items())
         return len(new) == len(old) and all(map(holds, new, old)) if isinstance(old, list) else new == old
 
+    members = {each["id"]: each for root in again["findings"] for each in root["members"] or [root]}
+    again["findings"] = [members.pop(each["id"]) for each in stored["findings"]]
     assert stored["findings"]
+    assert not members
     assert holds(again, stored)
 
 

@@ -50,7 +50,7 @@ def judge(project):
         ("e:1:Green", "e:1:Red", [("enum-name", "colour")]),
         ("count 0", "count null", [("zero-dropped", "count")]),
         ("count 0", "", [("field-missing", "count")]),
-        ("{ id 5 }", "", [("value-changed", "rows")]),
+        ("{ id 5 }", "", [("value-changed", "rows[1]")]),
     ],
 )
 def test_reports(judge, old, new, found):

@@ -21,7 +21,7 @@ FAULTS = {
     "big-endian": "read lossy value-changed stamp",
     "signed": "read lossy value-changed count",
     "latin-1": "read lossy value-changed payer",
-    "swapped": "read lossy value-changed payer",
+    "swapped": "read lossy value-changed payee",
     "shifted-names": "read lossy enum-name state",
     "always-present": "read lossy field-added limit",
     "zero-is-absent": "read lossy field-dropped limit",
@@ -119,7 +119,7 @@ def stale_testee(project, old, new, *formats):
 
 @pytest.mark.parametrize("encoding", ["json", "text"])
 def test_a_testee_is_asked_for_values_in_either_format(project, cli, encoding):
-    assert "not checked" not in cli("check", *stale_testee(project, "", "", encoding)).stdout
+    assert "the values of" not in cli("check", *stale_testee(project, "", "", encoding)).stdout
     said = cli("check", *stale_testee(project, "sint32", "int32", encoding), status=1).stdout
     assert "sent delta = -1, the program sees 1" in said
 
@@ -128,7 +128,7 @@ def test_a_testee_is_asked_for_values_in_either_format(project, cli, encoding):
 def test_the_last_line_names_a_testee_without_values(project, cli, habit):
     said = cli("check", *stale_testee(project, "", "", habit)).stdout
     assert said.splitlines()[-1].startswith("PASSED")
-    assert "not checked: the values of theirs" in said.splitlines()[-1]
+    assert said.endswith(", the values of theirs\n")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from conformance.engine.gate.completeness import gaps
 from conformance.engine.job import Job, Stale
-from conformance.model.changes import CHANGES
+from conformance.model.changes import is_change
 from conformance.model.report import NEW, Finding, Problem, Report, add_finding
 from conformance.model.sites import ORDINARY, PLAIN, Site, Traits
 from conformance.model.verdicts import Verdict
@@ -174,7 +174,7 @@ def _entry(job: Job, finding: Finding, traits: Traits) -> Entry:
         check=finding.check,
         input=finding.input,
         argument=finding.argument,
-        values=tuple(sorted(traits.difference(CHANGES))),
-        becomes=tuple(each for each in CHANGES if each in traits),
+        values=tuple(sorted(each for each in traits if not is_change(each))),
+        becomes=tuple(sorted(filter(is_change, traits))),
         place=place,
     )

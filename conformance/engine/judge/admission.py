@@ -11,7 +11,6 @@ from functools import cached_property
 from conformance.engine.judge.outcomes import Judge, Outcome
 from conformance.engine.judge.runner import RunnerJudge
 from conformance.model import causes
-from conformance.model.changes import CHANGES
 from conformance.model.checks import Case, Concern, Skip, ValidCase
 from conformance.model.differences import Difference
 from conformance.model.report import NEW
@@ -81,7 +80,7 @@ class Admission:
                 found[entry.verdict, entry.cause, entry.kind].append(entry)
             elif entry.verdict is not Verdict.UNSUPPORTED:
                 found[entry.verdict, entry.cause, entry.kind] += [
-                    replace(entry, fields=FieldList((field,)), values=tuple(traits - {ORDINARY, *CHANGES}))
+                    replace(entry, fields=FieldList((field,)), values=tuple(traits - {ORDINARY}))
                     for field, traits, _ in self._shown_by(entry)
                 ]
         return found

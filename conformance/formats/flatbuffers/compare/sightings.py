@@ -19,6 +19,7 @@ from conformance.formats.flatbuffers.wire.types import (
 )
 from conformance.model import causes as shared
 from conformance.model.causes import Cause
+from conformance.model.changes import new_default
 from conformance.model.differences import Difference, below
 from conformance.model.excerpts import parting
 from conformance.model.notation import (
@@ -26,6 +27,7 @@ from conformance.model.notation import (
     Node,
     changes_in,
     enum_name,
+    first_departure,
     is_members,
     is_same_scalar,
     is_zero_of_other_sign,
@@ -72,7 +74,7 @@ def _absent(field: Field, default: Any, seen: Node, path: str) -> Differences:
     elif not is_same_scalar(default, seen):
         detail = f"{sighting(path, None, seen)}, not the default {spell(default)}"
         cause = shared.NEGATIVE_ZERO if is_zero_of_other_sign(default, seen) else shared.DEFAULT_CHANGED
-        yield Difference.of(cause, path, field.kind, detail)
+        yield Difference.of(cause, path, field.kind, detail).changed(new_default(spell(seen)))
     elif isinstance(field.type, Scalar):
         yield from _item(field, field.type, field.default, default, seen, path)
 
@@ -95,7 +97,9 @@ def _many(field: Field, fields: Fields, sent: Any, seen: Any, path: str) -> Diff
             and parting(bytes(value), data, is_text=False)
         ):
             sent, seen = f"b:{bytes(value).hex()}", f"b:{data.hex()}"
-        yield _seen(shared.VALUE_CHANGED, field, sent, seen, path)
+        is_list = isinstance(sent, list) and isinstance(seen, list)
+        place = f"{path}[{first_departure(sent, seen)}]" if is_list else path
+        yield _seen(shared.VALUE_CHANGED, field, sent, seen, path)._replace(path=place)
         return
     for index, (one, other) in enumerate(zip(sent, seen, strict=True)):
         if one != other:

@@ -2,6 +2,8 @@
 
 import marshal
 from array import array
+from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from conformance.formats.flatbuffers import causes
@@ -124,7 +126,8 @@ class Comparison:
                 parting(bytes(before), bytes(after), is_text=False) if holds_bytes(field, before) else None
             )
             detail = parted.told() if parted else f"{len(before)} elements became {len(after)}"
-            self._add(shared.VALUE_CHANGED, path, field.kind, detail, RESIZED)
+            kept = sum(takewhile(bool, map(partial(_is_kept, type_.element), before, after)))
+            self._add(shared.VALUE_CHANGED, f"{path}[{kept}]", field.kind, detail, RESIZED)
         elif isinstance(type_.element, Scalar):
             self._scalars(field, type_.element, before, after, path)
         elif not _same(before, after):
@@ -190,6 +193,10 @@ class Comparison:
             else:
                 cause, kind = named_change(before, after, field.kind)
                 self._add(cause, path, kind, _change(type_, before, after), *changes_between(before, after))
+
+
+def _is_kept(type_: Type, before: Any, after: Any) -> bool:
+    return _same(before, after) or (isinstance(type_, Record) and not Comparison(type_, before, after).losses)
 
 
 def holds_bytes(field: Field, value: Any) -> bool:

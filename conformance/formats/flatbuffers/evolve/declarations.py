@@ -41,6 +41,10 @@ def breaks(old: Record, new: Record, match: Match) -> Iterator[Difference]:
             yield Difference.of(
                 shared.TYPE_REPLACED, field.name, f"{old.name}.{field.name}, {change}", detail
             )
+        if field.hash and other.hash and field.hash != other.hash:
+            kind = f"{old.name}.{field.name}, {field.hash} read as {other.hash}"
+            detail = f"{field.name} is hashed with {field.hash}, and is then taken for a hash of {other.hash}"
+            yield Difference.of(shared.TYPE_REPLACED, field.name, kind, detail)
 
 
 def _retirement_breaks(old: Record, field: Field, other: Field | None) -> Iterator[Difference]:

@@ -10,7 +10,21 @@ from conformance.formats.flatbuffers.wire.scalars import narrowed
 from conformance.formats.flatbuffers.wire.types import Enum, Scalar
 from conformance.model.choices import Choices
 
-STRINGS = ("", "a", "abc", "abcd", "é", "日本語", "😀", "a\0b", '"\\\n\x7f', "\ufeffa", "\ufffd", "x" * 300)
+STRINGS = (
+    "",
+    "a",
+    "abc",
+    "abcd",
+    "é",
+    "日本語",
+    "😀",
+    "a\0b",
+    '"\\\n\x7f',
+    "\ufeffa",
+    "\ufffd",
+    " ",
+    "x" * 300,
+)
 VECTOR_LENGTHS = (0, 1, 2, 3, 5, 4)
 _FLOATS = (0.0, -0.0, 1.0, -1.5, 0.1, math.inf, -math.inf, math.nan)
 _FLOAT_LIMITS = {

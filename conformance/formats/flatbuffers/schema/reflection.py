@@ -193,6 +193,7 @@ class Reflection:
             key=bool(raw.get("key")),
             shared="shared" in attributes,
             flexbuffer="flexbuffer" in attributes,
+            hash=attributes.get("hash", ""),
             force_align=int(attributes.get("force_align", "1"), 0),
         )
         _require(raw.get("id", 0) == number and 0 < field.force_align <= 256, name)

@@ -26,7 +26,7 @@ from conformance.model.evolution import Call
 
 _ATTRIBUTES = {
     "tag": "", "is_tag": False, "required": False, "deprecated": False, "key": False, "shared": False,
-    "flexbuffer": False, "force_align": 1,
+    "flexbuffer": False, "hash": "", "force_align": 1,
 }  # fmt: skip
 """Each is recorded only if it has another value than this."""
 

@@ -126,6 +126,8 @@ class Field:
     key: bool = False
     shared: bool = False
     flexbuffer: bool = False
+    hash: str = ""
+    """The algorithm that turns a string in JSON into its number."""
     force_align: int = 1
 
     @property

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import groupby, takewhile
 from math import isnan
 from typing import Any
 
@@ -148,7 +148,12 @@ def _contents(field: Field, first: Any, second: Any, at: Place, depth: int) -> D
     elif first and second and len(first) == len(second):
         yield from _values(field, first[0], second[0], at, depth)
     else:
-        yield _count_changed(field, len(first or ()), len(second or ()), at)
+        first, second = first or [], second or []
+        kept = (
+            one == other or (field.nested and not losses(diff(field.message_type, one, other, at, depth + 1)))
+            for one, other in zip(first, second, strict=False)
+        )
+        yield _count_changed(field, len(first), len(second), at.element(sum(takewhile(bool, kept))))
 
 
 def _values(field: Field, first: bytes | None, second: bytes | None, at: Place, depth: int) -> Differences:

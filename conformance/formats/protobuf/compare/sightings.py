@@ -7,6 +7,7 @@ from conformance.formats.protobuf.compare.place import Place
 from conformance.formats.protobuf.wire.types import EXTENSION, Field, MessageType
 from conformance.model import causes as shared
 from conformance.model.causes import Cause
+from conformance.model.changes import new_default
 from conformance.model.differences import Difference
 from conformance.model.notation import (
     ABSENT,
@@ -15,6 +16,7 @@ from conformance.model.notation import (
     Node,
     changes_in,
     enum_name,
+    first_departure,
     is_members,
     is_same_scalar,
     is_zero_of_other_sign,
@@ -75,13 +77,15 @@ def _absent(field: Field, default: str, seen: Any, at: Place) -> Differences:
         yield _seen(shared.FIELD_ADDED, field, None, seen, at)
     elif not is_same_scalar(default, given := seen.removeprefix(ABSENT)):
         detail = f"{sighting(at.path, None, given)}, not the default {spell(default)}"
-        yield at.difference(shared.DEFAULT_CHANGED, field.kind, detail)
+        yield at.difference(shared.DEFAULT_CHANGED, field.kind, detail).changed(new_default(spell(given)))
 
 
 def _many(field: Field, sent: Any, seen: Any, at: Place) -> Differences:
     if type(seen) is not type(sent) or (len(seen) != len(sent) and not field.map):
         cause = shared.FIELD_DROPPED if len(seen) < len(sent) else shared.VALUE_CHANGED
-        yield _seen(cause, field, sent, seen, at)
+        is_list = isinstance(sent, list) and isinstance(seen, list)
+        place = at.element(first_departure(sent, seen)) if is_list else at
+        yield _seen(cause, field, sent, seen, at)._replace(path=place.path)
     elif isinstance(sent, Entries):
         yield from _entries(field, sent, seen, at)
     else:

@@ -10,7 +10,16 @@ from conformance.formats.protobuf.wire.records import WireRecord, elements, spli
 from conformance.formats.protobuf.wire.scalars import SCALARS, spell
 from conformance.formats.protobuf.wire.types import Field, MessageType
 from conformance.model.differences import below
-from conformance.model.sites import ABSENT, PLAIN, Site, Traits, traits_in_list, traits_of
+from conformance.model.sites import (
+    ABSENT,
+    ORDINARY,
+    PLAIN,
+    ZERO_VALUE,
+    Site,
+    Traits,
+    traits_in_list,
+    traits_of,
+)
 
 _STEP = re.compile(r"\.?(\([\w.]+\)|\w+)")
 _INDEX = re.compile(r"\[(\d+)\]")
@@ -44,15 +53,17 @@ def site_at(message_type: MessageType, data: bytes, path: str, kind: str) -> Sit
 
 
 def _in_map(field: Field, content: dict[bytes, bytes], path: str, kind: str) -> Site:
-    """A fault of a whole entry goes by its key, and any other by its value."""
+    """A fault of a whole entry goes by its key and whether its value is zero, and any other by its value."""
     name = field.descriptor.full_name
     for key, entry in content.items():
         if path.startswith(step := f"[{spell(field.map_key.kind, key)}]"):
             value, rest = _value_of(field, entry), path[len(step) :]
             if field.map_value.nested and rest:
                 return site_at(field.map_value.message_type, value, rest, kind)
+            if kind != "map":
+                return Site(name, _traits(field.map_value, value))
             return Site(
-                name, _traits(field.map_key, key) if kind == "map" else _traits(field.map_value, value)
+                name, _traits(field.map_key, key) | ({ZERO_VALUE} if value == field.map_value.zero else set())
             )
     return Site(name, ABSENT if path else PLAIN)
 
@@ -63,7 +74,7 @@ def _value_of(field: Field, entry: bytes) -> bytes:
 
 def _traits(field: Field, body: bytes) -> Traits:
     if field.nested:
-        return PLAIN if body else frozenset(["empty"])
+        return frozenset([ORDINARY if body else "empty"])
     value = SCALARS[field.kind].read(body)
     if field.kind == "enum" and value not in field.descriptor.enum_type.values_by_number:
         return frozenset(["unnamed"])
