@@ -79,8 +79,9 @@ def traits_of(value: str | bytes | float) -> Traits:
     """Of a scalar. A string may hold bytes that are not UTF-8, as lone surrogates."""
     if isinstance(value, str):
         data = value.encode(errors="surrogateescape")
-        return traits_of(data) | {name for name, pattern in _TEXT_PATTERNS.items() if pattern.search(data)}
-    if isinstance(value, bytes):
+        found = {name: bool(pattern.search(data)) for name, pattern in _TEXT_PATTERNS.items()}
+        found |= dict.fromkeys(traits_of(data) - {ORDINARY}, True)
+    elif isinstance(value, bytes):
         found = {name: bool(pattern.search(value)) for name, pattern in _PATTERNS.items()}
         found |= {name: len(value) > length for name, length in _LENGTHS.items()} | {"empty": not value}
     elif isinstance(value, float):

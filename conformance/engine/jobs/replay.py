@@ -7,6 +7,7 @@ from conformance.engine.cases.plan import Batch
 from conformance.engine.cases.saved import SavedCase
 from conformance.engine.findings.tally import Tally
 from conformance.engine.job import Job, Stale
+from conformance.engine.judge.fields import FieldFinder
 from conformance.engine.judge.outcomes import Judge
 from conformance.engine.judge.runner import RunnerJudge
 from conformance.model.checks import MalformedCase, Skip
@@ -37,7 +38,7 @@ class ReplayJob(Job):
             answer = Answer(Status.SKIPPED, note=outcome.reason)
         else:
             answer = Answer(Status.OK, outcome.output)
-        tally = Tally(suite.name)
+        tally = Tally(suite.name, FieldFinder(suite.schema))
         tally.add(saved.runner, [case], [outcome])
         report = tally.report()
         report.exchanges.append(Exchange(saved.runner, case.check.request(case), case.encoding, answer))

@@ -23,6 +23,8 @@ STRINGS = (
     "\ufeffa",
     "\ufffd",
     " ",
+    " a",
+    "a ",
     "x" * 300,
 )
 VECTOR_LENGTHS = (0, 1, 2, 3, 5, 4)
