@@ -136,6 +136,7 @@ PROTOBUF = {
     ),
     "ExtendedChain": extension("optional $ «next» = 1;"),
     "ExtendedByClosedEnum": extension("optional $.E «one» = 1;", own="enum E { ONE = 1; }"),
+    "ExtendedByEnumWithZero": extension("optional $.E «one» = 1;", own=_CLOSED),
     "ExtendedByOpenEnum": extension("$.E «one» = 1;", "repeated $.E «many» = 2;", own=_CLOSED, syntax="2023"),
     "Edition": Sample("message $ { int32 n = 1; }", "proto2 or proto3", "message $ { int32 n = 1; }", "2023"),
 }
@@ -194,7 +195,7 @@ FLATBUFFERS = {
         "a field for each element",
         f"{_POINT} struct $Pair {{ a: $Point; b: $Point; }} table $ {{ pair: $Pair; }}",
     ),
-    "Remedies": table("n: int;"),  # It has the name of the schema's file.
+    "in": table("n: int;"),  # As Within, it has the name of the schema's file.
 }
 
 PROOFS = [
@@ -252,7 +253,8 @@ PROOFS = [
     Proof("python-upb", "Float", "json-value"),
     Proof("python-upb", "Extended", "extension-order"),
     Proof("python-upb@6.31.0", "Extended", "json-value json-malformed", "@6.33"),
-    Proof("python-upb@6.31.0", "ExtendedByClosedEnum", "value-changed unknown-changed", "@6.33"),
+    Proof("python-upb@6.31.0", "ExtendedByClosedEnum", "unknown-changed", "@6.33"),
+    Proof("python-upb@6.31.0", "ExtendedByEnumWithZero", "value-changed", "@6.33"),
     Proof("python-upb@6.33.6", "RepeatedGroup", "wrong-wire-type", "@7"),
     Proof("python-upb@7.36", "Fieldless", "field-zero", "@7.37"),
     Proof("rust-protobuf", "Map", "map-order", "+btree-map"),
@@ -269,7 +271,7 @@ PROOFS = [
     Proof("rust-protobuf@2.17.0", "Group", "value"),
     Proof("rust-protobuf@2.17.0", "NegativeEnum", "value"),
     Proof("rust-protobuf@2.17.0", "Plain", "wrong-wire-type unknown-field", "@3.7.2"),
-    Proof("rust-protobuf@2.17.0", "ChosenEnum", "value equal unknown-enum", "@3.7.2"),
+    Proof("rust-protobuf@2.17.0", "ChosenEnum", "value equal", "@3.7.2"),
     Proof("rust-protobuf@2.17.0", "OpenEnum", "value-changed field-dropped", "@3.7.2"),
     Proof("rust-protobuf@2.17.0", "OpenEnum", "duplicate-field-mishandled merge-mishandled", "@3.7.2"),
     Proof("flatbuffers-cpp", "String", "empty-dropped"),
@@ -305,13 +307,13 @@ PROOFS = [
     Proof("flatbuffers-rust", "Keyword", "enum-name"),
     Proof("flatbuffers-ts", "Text", "bom-dropped"),
     Proof("flatbuffers-ts@23.5.26", "Optional", "zero-dropped", "@25.9.23"),
-    Proof("flatbuffers-ts@23.5.26", "Remedies", "missing-type", "@24"),
+    Proof("flatbuffers-ts@23.5.26", "in", "missing-type", "@24"),
 ]
 
 # Where chance decides which cause a fault shows as, the proof of one cause stands for the others.
 SAME_FAULT = {
     ("python-pure", "value"): "too-deep untraced",
-    ("rust-protobuf", "value"): "truncated unmatched-group",
+    ("rust-protobuf", "value"): "truncated unmatched-group unknown-enum",
     (
         "rust-protobuf",
         "malformed-output",

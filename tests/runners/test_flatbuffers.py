@@ -147,3 +147,15 @@ def test_our_verifier_agrees_with_the_cpp_one(path, count):
     assert count / 10 < ours.count(Status.OK) < count / 2
     pairs = zip(cases, ours, answers, strict=True)
     assert [(case.type, case.data.hex()) for case, status, answer in pairs if answer.status != status] == []
+
+
+@pytest.mark.toolchains
+def test_go_gets_the_right_verdict_for_a_nan_default_and_the_right_field_for_an_added_vector(project):
+    schema = project("t.fbs", "table T { a: [int]; b: [int]; d: double = nan; }")
+    real = project("a.bin", conformance.encode(conformance.load_schema(schema), '{"a": [1]}'))
+
+    generated = conformance.check(schema, runners=["flatbuffers-go"])
+    given = conformance.check(schema, runners=["flatbuffers-go"], inputs=[real], cases=0)
+
+    assert {(each.verdict, each.cause) for each in generated.failures} == {("lossy", "empty-added")}
+    assert [(each.cause, each.path) for each in given.failures] == [("empty-added", "b")]

@@ -66,7 +66,7 @@ def write_schema(project, folder: str, proof: Proof, types: list[tuple[str, str]
             ]
             project(f"{folder}/in_{syntax}.proto", "\n".join([HEADS[syntax], *imports, text]))
         else:
-            project(f"{folder}/with-remedies.fbs", text)
+            project(f"{folder}/within.fbs", text)
     return Path(folder)
 
 
@@ -76,6 +76,8 @@ def test_a_remedy_ends_its_finding(project, monkeypatch, proof):
     sample, before, causes = sample_of(proof), f"With{proof.sample}", proof.causes.split()
     # One schema serves all the proofs of a runner, so that it is built once.
     kin = [each for each in PROOFS if name_of(each.runner) == name_of(proof.runner)]
+    if "@" in proof.runner and not is_protobuf(proof) and proof.causes != UNBUILT:  # An old flatc fails on the others' types.
+        kin = [proof]
     shared = first = write_schema(project, "all", proof, [each for one in kin for each in declarations(one)])
     if proof.causes == UNBUILT:
         first = write_schema(project, "unbuilt", proof, [(sample.syntax, declared(sample.source, before))])
