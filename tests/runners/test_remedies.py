@@ -85,8 +85,9 @@ def test_a_remedy_ends_its_finding(project, monkeypatch, proof):
 
     def check(schema: Path, type_name: str, runner: str):
         checks = ["json"] if any("json" in cause for cause in causes) else []
+        cases = 1000 if "merge" in proof.causes else None  # That check takes a sample.
         report = conformance.check(
-            schema, types=[type_name], runners=[runner], inputs=inputs, checks=checks, jobs=1
+            schema, types=[type_name], runners=[runner], inputs=inputs, checks=checks, cases=cases, jobs=1
         )
         assert [each for each in report.failures if not each.known] == []
         return report
