@@ -76,7 +76,9 @@ def test_a_remedy_ends_its_finding(project, monkeypatch, proof):
     sample, before, causes = sample_of(proof), f"With{proof.sample}", proof.causes.split()
     # One schema serves all the proofs of a runner, so that it is built once.
     kin = [each for each in PROOFS if name_of(each.runner) == name_of(proof.runner)]
-    if "@" in proof.runner and not is_protobuf(proof) and proof.causes != UNBUILT:  # An old flatc fails on the others' types.
+    if (
+        "@" in proof.runner and not is_protobuf(proof) and proof.causes != UNBUILT
+    ):  # An old flatc fails on the others' types.
         kin = [proof]
     shared = first = write_schema(project, "all", proof, [each for one in kin for each in declarations(one)])
     if proof.causes == UNBUILT:
@@ -85,9 +87,8 @@ def test_a_remedy_ends_its_finding(project, monkeypatch, proof):
 
     def check(schema: Path, type_name: str, runner: str):
         checks = ["json"] if any("json" in cause for cause in causes) else []
-        cases = 1000 if "merge" in proof.causes else None  # That check takes a sample.
         report = conformance.check(
-            schema, types=[type_name], runners=[runner], inputs=inputs, checks=checks, cases=cases, jobs=1
+            schema, types=[type_name], runners=[runner], inputs=inputs, checks=checks, jobs=1
         )
         assert [each for each in report.failures if not each.known] == []
         return report

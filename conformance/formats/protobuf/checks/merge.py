@@ -38,7 +38,8 @@ class Merge(PairCheck):
         if turn % 8 == 2:
             return self.plain(message_type, at_edge(message_type, data, 1)).encoded, data
         if turn % 8 == 3:
-            return data, self.plain(message_type, at_edge(message_type, data, 0)).encoded
+            least = at_edge(message_type, data, 0, self.schema.generator.smallest)
+            return data, self.plain(message_type, least).encoded
         if turn % 8 == 4:
             return data, with_unknown_fields(message_type, data, 1, partial(pick, choices)) or data
         return self.schema.generator.message(message_type, choices), data

@@ -168,10 +168,17 @@ def split_members(message_type: MessageType, data: bytes) -> bytes | None:
     return None if (scrambled := join(records)) == data else scrambled
 
 
-def at_edge(message_type: MessageType, data: bytes, edge: int) -> bytes:
-    """Another value: the same fields, with each lone scalar at zero (edge 0) or one (edge 1)."""
+def at_edge(
+    message_type: MessageType, data: bytes, edge: int, inner: Callable[[MessageType], bytes] | None = None
+) -> bytes:
+    """Another value: the same fields, with each lone scalar at zero (edge 0) or one (edge 1).
+
+    `inner` gives the body of each lone message, if that is not to stay.
+    """
 
     def change(field: Field, each: WireRecord) -> list[WireRecord]:
+        if inner and field.nested and not field.repeated:
+            return [record(field.number, field.wire, inner(field.message_type))]
         if field.repeated or field.nested:
             return [each]
         return [record(field.number, field.wire, edges(field)[: edge + 1][-1])]
