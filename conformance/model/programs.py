@@ -39,7 +39,7 @@ class BriefSweepCheck(Check):
         return self.case(source.type, source.name, self.data_for(source, turn, choices))
 
     def data_for(self, source: ValidCase, turn: int, choices: Choices) -> bytes:
-        if turn >= self.first_turns(source.type):
+        if turn >= self.schema.sweep_length(source.type, brief=True):
             return source.data
         return bytes(self.schema.brief_step(source.type, choices, turn))
 
@@ -47,6 +47,15 @@ class BriefSweepCheck(Check):
 class ProgramCheck(BriefSweepCheck):
     concern = Concern.VALID
     vital = True
+
+    def first_turns(self, type_name: str) -> int:
+        return super().first_turns(type_name) + 1
+
+    def data_for(self, source: ValidCase, turn: int, choices: Choices) -> bytes:
+        """The first value is a rich one whose fields differ, so that even the shortest run sees a mix-up."""
+        if turn:
+            return super().data_for(source, turn - 1, choices)
+        return bytes(self.schema.encode(source.type, self.schema.distinct(source.type, source.value)))
 
     def adopt(self, source: ValidCase) -> Case | Skip | None:
         if len(source.data) > _LARGEST_FILE:

@@ -65,6 +65,13 @@ def test_the_sound_runner_passes_every_check(plant):
     }
 
 
+def test_swapped_fields_show_in_the_shortest_run(plant):
+    plant("swapped")
+    assert any(
+        each.fields == {"Payment.payer", "Payment.payee"} for each in conformance.check(cases=1).failures
+    )
+
+
 @pytest.mark.parametrize("fault", FAULTS)
 def test_fault_is_found_shrunk_and_replayed(plant, fault):
     plant(fault)

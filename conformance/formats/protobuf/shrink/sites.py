@@ -29,7 +29,12 @@ def site_at(message_type: MessageType, data: bytes, path: str, kind: str) -> Sit
     step = _STEP.match(path)
     field = step and next((each for each in message_type.fields.values() if each.name == step[1]), None)
     if not (step and field):
-        return Site(below(message_type.name, path) if step else message_type.name)
+        file = message_type.descriptor.file
+        # The path to a declaration, as in an embedded descriptor, starts at the file.
+        is_declared = step and step[1] in (*file.message_types_by_name, *file.enum_types_by_name)
+        return Site(
+            below(file.package if is_declared else message_type.name, path) if step else message_type.name
+        )
     name, rest = field.descriptor.full_name, path[step.end() :]
     records = read_level(message_type, data).records.get(field.number)
     if not records or (content := read_field(field, records, set())) is None:
