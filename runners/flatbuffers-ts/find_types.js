@@ -21,7 +21,8 @@ function place(folders) {
 /** The classes and enums of a file. */
 function definitionsIn(file) {
   const source = readFileSync(join(root, file), "utf8");
-  if (/^export namespace |^ \* @constructor/m.test(source)) {
+  const isOldScript = file.endsWith("js") && source.includes("@constructor");
+  if (isOldScript || /^export namespace /m.test(source)) {
     giveUp("this flatc is too old to give each type its own file");
   }
   if (shipped && source.includes("flatbuffers.Long")) {

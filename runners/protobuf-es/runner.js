@@ -46,5 +46,6 @@ const operations = {
   },
 };
 if (!merge) delete operations.merge; // It came with 2.6.
+if (!descriptor) delete operations.descriptor;
 
 serveCopies(major.messages, operations);

@@ -24,7 +24,7 @@ const declared = new Map(
 /** How pbjs may spell a field's name: as it is, in camel case, or as in JSON. */
 const STYLES = [
   ({ name }) => name,
-  ({ name }) => util.camelCase(name),
+  ({ name }) => name.replace(/(?!^)_([a-z])/g, (_, next) => next.toUpperCase()),
   ({ jsonName }) => jsonName,
 ];
 

@@ -3,29 +3,28 @@ import protobuf from "protobufjs/light.js";
 
 const { types, util } = protobuf;
 
+const { isReserved = () => false } = util; // It came with 6.8.
+
 const SCALAR = `(${Object.keys(types.basic).join("|")})`;
 const PROPERTY = String.raw`(\.[\w$]+|\["(?:[^"\\]|\\.)*"\])`;
 const PATH = String.raw`[\w$]+\.([\w$.]+)`;
 
 /** Yields each message's class with its full name. */
-export function* staticTypes(root, scope = root, prefix = "") {
+export function* staticTypes(scope, prefix = "") {
   for (const [key, item] of Object.entries(scope)) {
     const isClass = typeof item === "function";
     if (!isClass && typeof item !== "object") continue;
     const bare = key.slice(0, -1);
-    const isEscaped = key.endsWith("_") && util.isReserved(bare);
+    const isEscaped = key.endsWith("_") && isReserved(bare);
     const name = prefix + (isEscaped ? bare : key);
-    if (isClass && item.encode && item.decode) {
-      yield [name, item];
-    }
-    yield* staticTypes(root, item, `${name}.`);
+    if (isClass && item.encode && item.decode) yield [name, item];
+    yield* staticTypes(item, `${name}.`);
   }
 }
 
 /** What the code has under a dotted name. */
 export function lookUp(root, path) {
-  const step = (scope, part) =>
-    scope?.[util.isReserved(part) ? `${part}_` : part];
+  const step = (scope, part) => scope?.[isReserved(part) ? `${part}_` : part];
   return path.split(".").reduce(step, root);
 }
 

@@ -13,21 +13,7 @@ PROTO = """
 syntax = "proto2";
 message Defaulted { optional uint64 n = 1 [default = 18446744073709551612]; }
 """
-THROUGH_PBJS = """
-extends = "node-protobuf"
-format = "protobuf"
-operations = ["read"]
-vars.plugin = "pbjs"
-vars.plugin_options = ["target=json-module,file=json-module.js,root=json-module"]
-
-[[generate]]
-run = [
-    "node_modules/.bin/pbjs", "--target=static-module", "--wrap=esm", "--dependency=protobufjs/minimal.js",
-    "--out=generated/static-module.js", "values.proto",
-]
-"""
-# For a schema without a namespace, the code of this flatc runs on today's runtime. It has no object API,
-# so its round trips fail.
+# For a schema without a namespace, the code of this flatc runs on today's runtime.
 OLD_FLATC = """
 extends = "node"
 format = "flatbuffers"
@@ -58,14 +44,25 @@ def findings(schema: Path, runner: str, type_name: str, check: str):
 
 def test_pbjs_rounds_a_uint64_default_but_its_protoc_plugin_does_not(project):
     schema = project("values.proto", PROTO)
-    use_altered_copy(project, "protobufjs", THROUGH_PBJS)
-    project("altered/values.proto", PROTO)
 
-    [found] = findings(schema, "altered", "Defaulted", "read")
+    [found] = findings(schema, "protobufjs@7.5.0", "Defaulted", "read")
 
     assert (found.verdict, found.cause, found.path) == ("lossy", "default-changed", "n")
     assert "sees 18446744073709551615, not the default 18446744073709551612" in found.detail
     assert findings(schema, "protobufjs", "Defaulted", "read") == []
+
+
+@pytest.mark.parametrize(
+    ("runner", "reason"),
+    [
+        ("protobufjs@5.0.3", "it takes only the versions from 6.7 to 8"),
+        ("protobuf-es@2.5", "2.5 is only part of a version"),
+    ],
+)
+def test_a_version_that_cannot_work_gets_one_sentence(project, runner, reason):
+    [problem] = conformance.check(project("values.proto", PROTO), runners=[runner], jobs=1).problems
+
+    assert problem.message.startswith(f"cannot build {runner}: {reason}")
 
 
 def test_protobufjs_writes_a_lone_surrogate(project):
