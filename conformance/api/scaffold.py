@@ -62,9 +62,8 @@ def new_suite(
     """Writes a suite whose suite.toml is `table`, and gives its files. If the block fails, they go again."""
     files = {folder / name: text for name, text in _values(source)}
     if not files:
-        raise ConformanceError(
-            f"{source.suite.target}: it declares no types, or {source.reference_name} takes none of their values"
-        )
+        cause = f"it declares no types, or {source.reference_name} takes none of their values"
+        raise ConformanceError(f"{source.suite.target}: {cause}")
     new = {*(path.parent for path in files), folder / LOCK_FILE, folder / RECORD_FILE, folder / SUITE_FILE}
     if taken := next(filter(os.path.lexists, sorted(new)), None):
         raise ConformanceError(f"{taken}: is in the way of the new suite; name a new folder")

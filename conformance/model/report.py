@@ -181,7 +181,7 @@ class Report:
     left_out: set[str] = field(default_factory=set)
     """The concerns and checks that `--only` and `--skip` took out."""
     untested: set[str] = field(default_factory=set)
-    """The generated code that `shipped` found, and has no runner for."""
+    """What else was there and was not checked, in words: schemas, generated code, or the end of a sweep."""
     shards: list[tuple[int, int]] = field(default_factory=list)
     """The parts (I, N) of a split run that this report holds; empty for a whole run."""
     seconds: float = 0.0

@@ -1,7 +1,6 @@
 """Loads suites: their schemas, goldens and real files, and the checks that they get."""
 
 import codecs
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -159,8 +158,6 @@ def load_suites(suites: Sequence[Suite], settings: Settings) -> list[LoadedSuite
     for key in ("only", "skip"):
         for name in getattr(settings, key):
             _require_check(name, f"--{key}" if key in settings.given else f"{settings.file}: {key}")
-    for note in dict.fromkeys(note for suite in suites for note in suite.left_out):
-        logging.getLogger("conformance").info("%s", note)
     compilers = Compilers(settings.compilers)
     opened = [OpenSchema(suite, compilers) for suite in suites]
     schemas = [each.schema for each in opened]

@@ -57,7 +57,7 @@ class Suite:
     project: Path | None = field(default=None, compare=False)
     """Where imports are looked for that lie under no import root."""
     left_out: tuple[str, ...] = field(default=(), compare=False)
-    """A sentence on each kind of schema in its folder that is not checked."""
+    """A few words on each kind of schema in its folder that is not checked."""
 
     @property
     def built_in(self) -> bool:
@@ -109,4 +109,4 @@ def notes_on(
         if files := [file for file in listed if file not in taken]:
             place = shown(Path(os.path.commonpath(files)))
             subject = f"{len(files):,} schemas in {place}" if len(files) > 1 else place
-            yield f"Not checked: {subject} ({reason})"
+            yield f"{subject} ({reason})"

@@ -39,9 +39,9 @@ def test_other_peoples_schemas_are_imports_and_are_named(proto3, types_at, cli):
     assert types_at(".") == {".": ["A"]}
     assert types_at("third_party") == {"third_party": ["google.type.Date"]}
     assert conformance.load_schema("api/a.proto").layout("google.type.Date").keys() == {"own"}
-    said = cli("check", ".", "--runners=none", "--cases=1", "--jobs=1").stderr
-    assert "Not checked: vendor/x/lib/id.proto (in a folder named vendor)" in said
-    assert "Not checked: third_party/google/type/date.proto (copied from a common import)" in said
+    said = cli("check", ".", "--runners=none", "--cases=1", "--jobs=1").stdout
+    assert "vendor/x/lib/id.proto (in a folder named vendor)" in said
+    assert "third_party/google/type/date.proto (copied from a common import)" in said
 
 
 def test_a_broken_workspace_among_test_data(proto3, project, types_at):

@@ -73,8 +73,8 @@ def test_a_suite_with_goldens_workers_and_pytest(write_workspace, proto3, cli, m
     monkeypatch.setenv("CONFORMANCE_WORKERS", "spawn")
     cli("init", "suite", write_workspace())
     assert "up to date" in cli("golden", "--check").stdout
-    said = cli("check", "--runners=none", "--cases=2", "--jobs=2").stderr
-    assert "Not checked: 2 schemas in . (excluded from the workspace)" in said
+    said = cli("check", "--runners=none", "--cases=2", "--jobs=2").stdout
+    assert "2 schemas in . (excluded from the workspace)" in said
     options = ["-p", "no:cacheprovider", "--conformance-runners=none", "--conformance-cases=1"]
     subprocess.run([sys.executable, "-m", "pytest", *options, "suite", "buf.yaml"], check=True)
     proto3("my api/shop/order.proto", ORDER.format("string"))

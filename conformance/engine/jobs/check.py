@@ -46,7 +46,10 @@ class CheckJob(Job):
         report, settings = super().opening(), self.settings
         compilers = {suite.reference_name: suite.compiler.version for suite in self.suites}
         report.exact, report.shards = settings.exact, [settings.shard] if settings.shard else []
-        report.strict, report.untested = settings.strict, set(self.untested)
+        report.strict = settings.strict
+        report.untested = {*self.untested, *(each for suite in self.suites for each in suite.suite.left_out)}
+        if self._cuts_a_sweep():
+            report.untested.add("the edge values past --cases")
         report.left_out = {name for each in self.suites for name in each.selection.left_out(each.switched_on)}
         report.versions = compilers | report.versions
         report.compilers, report.chosen_compilers = set(compilers), compilers.keys() & settings.compilers
@@ -64,6 +67,12 @@ class CheckJob(Job):
                 report.problems += part.problems
                 report.notes.update(part.notes)
         return report
+
+    def _cuts_a_sweep(self) -> bool:
+        cases = self.settings.cases
+        return cases is not None and any(
+            cases < suite.schema.sweep_length(name) for suite in self.suites for name in suite.types
+        )
 
     def _scope(self) -> dict[str, str]:
         """All that decides which pieces a run has, and so which of them fall to a shard."""

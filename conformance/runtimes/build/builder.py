@@ -101,7 +101,7 @@ class _Builder:
         return self._build_dir(work, **variables), exported
 
     def _make(self, schema: Schema, build_dir: BuildDir, exported: Mapping[str, Source]) -> dict[str, Any]:
-        if (code := self.runner.shipped) and code.files and not mentions_any(code.files, schema.all_types):
+        if (code := self.runner.shipped) and code.files and not mentions_any(code.files, schema.types):
             return {NO_CODE: "its code has none of this schema's types"}
         for rule in self.manifest.unsupported:
             if templates.evaluate(rule.when, build_dir.variables):

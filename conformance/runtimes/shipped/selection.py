@@ -107,6 +107,8 @@ class ShippedRunners:
         else:
             version, inputs, facts = resolve_version(str(label), label.version, manifest), [], {}
             origin = f"on {version}"
+            with suppress(ConformanceError):  # The build may still read what the lock leads to.
+                inputs += ecosystem_of(definition).lock(self._question(definition, found)).inputs
         check_options(str(label), options, manifest, version)
         if found.generated_by:
             origin = (
