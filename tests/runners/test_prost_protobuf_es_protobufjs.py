@@ -58,5 +58,5 @@ def test_every_type_and_operation_runs_and_each_loss_has_a_reason(project, runne
     ran = {(each.type, each.check) for each in report.results if each.runner == runner and each.cases}
     assert ran >= {(name, check) for name in TYPES for check in {"generated", *own_checks}}
     assert not report.problems
-    assert known_loss in {finding.cause for finding in report.failures}
+    assert known_loss in {finding.cause for finding in report.findings}
     assert [finding for finding in report.failures if not finding.reason] == []

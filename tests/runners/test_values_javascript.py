@@ -39,7 +39,7 @@ def findings(schema: Path, runner: str, type_name: str, check: str):
     report = conformance.check(schema, runners=[runner], types=[type_name], jobs=1)
     assert not [each for each in report.problems if not each.from_gate]
     assert any(each.cases for each in report.results if (each.runner, each.check) == (runner, check))
-    return [each for each in report.failures if each.check == check]
+    return [each for each in report.findings if each.check == check and each.verdict != "equivalent"]
 
 
 def test_pbjs_rounds_a_uint64_default_but_its_protoc_plugin_does_not(project):

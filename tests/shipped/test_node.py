@@ -67,7 +67,7 @@ FBS_FIELDS = {
     "Single": "notes",
     "Pair": "one",
     "Unnamed": "state",
-    "Chosen": "choice",
+    "Chosen": "choice(Pick)",
 }
 VALUES = ["read", "build"]
 APP = Path("web app")
@@ -137,6 +137,13 @@ def test_protobuf_es_1_in_commonjs_imports_another_package(project, check_shippe
 
     generate(APP, protos(project, is_stale=True)[:1], "1.10.1", options)
     assert_stale(check_shipped(files[0], runner, only=VALUES), PROTO_FIELDS)
+
+
+def test_code_that_buf_generates_comes_from_its_pinned_plugin(project, check_shipped):
+    lock(APP, RUNTIME, "2.10.2")
+    project("buf.gen.yaml", f"plugins: [{{remote: buf.build/bufbuild/es:v2.2.3, out: {APP}/gen}}]")
+
+    assert loses_negative_zero(check_shipped(protos(project)[0], "shipped", types=["shop.Ratio"]))
 
 
 @pytest.fixture(scope="module")
