@@ -19,7 +19,7 @@ from conformance.model.errors import ConformanceError
 from conformance.model.round_trips import GENERATED
 from conformance.runtimes.catalog.selection import find_definition, select_runners
 from conformance.runtimes.shipped.locks.ecosystem import UnknownVersionError
-from conformance.runtimes.shipped.signs import mentions_any
+from conformance.runtimes.shipped.signs import has_code_for
 from conformance.suites.baseline import Entry, read_baseline, write_baseline
 from conformance.suites.loading import LoadedSuite, load_suites
 from conformance.suites.targets import suites_at
@@ -128,7 +128,7 @@ def _choose_runners(
     for label, found in chooser.discover():
         wire_format = find_definition(label.runner, settings.runner_folders)[0].manifest.format
         own = [each for each in suites if each.format.name == wire_format]
-        lacking = [each for each in own if found.files and not mentions_any(found.files, each.schema.types)]
+        lacking = [each for each in own if found.files and not has_code_for(found.files, each.schema)]
         if len(lacking) == len(own):
             setup.left_out.append(f"{label}, whose code has none of the schemas' types")
             continue

@@ -32,7 +32,8 @@ class SavedCase(NamedTuple):
 
     def token(self) -> str:
         """TARGET,TYPE,RUNNER,CHECK,INPUT[,ARGUMENT[,IMPORT_PATH...]][,in=PLACE]"""
-        words = [*map(_quote, (self.target, self.type, self.runner, self.check)), _spell(self.input)]
+        runner = _quote(self.runner).replace("%3A", ":")
+        words = [_quote(self.target), _quote(self.type), runner, _quote(self.check), _spell(self.input)]
         if self.argument or self.import_paths:
             words += [_spell(self.argument), *map(_quote, self.import_paths)]
         return _with_place(",".join(words), self.place)

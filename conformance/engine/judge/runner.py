@@ -98,6 +98,7 @@ class RunnerJudge(Judge):
 
     def _skipped(self, case: Case, note: str) -> Skip:
         """A runner may skip what its runtime lacks, but it must read and write every valid value."""
+        note = note.replace(case.type, "this type") if "." in case.type else note  # One reason for all types.
         if not isinstance(case, ValidCase) or not case.check.operation.binding:
             return Skip(note)
         if case.type not in self._missing:

@@ -32,7 +32,7 @@ from conformance.runtimes.catalog.sources import (
 from conformance.runtimes.install import cache, conda, toolchains
 from conformance.runtimes.install.compilers import Compilers, find_compiler, install_compiler, is_version
 from conformance.runtimes.protocol.launch import Launch
-from conformance.runtimes.shipped.signs import mentions_any
+from conformance.runtimes.shipped.signs import has_code_for
 
 _QUIET_SECONDS = 1
 
@@ -101,7 +101,7 @@ class _Builder:
         return self._build_dir(work, **variables), exported
 
     def _make(self, schema: Schema, build_dir: BuildDir, exported: Mapping[str, Source]) -> dict[str, Any]:
-        if (code := self.runner.shipped) and code.files and not mentions_any(code.files, schema.types):
+        if (code := self.runner.shipped) and code.files and not has_code_for(code.files, schema):
             return {NO_CODE: "its code has none of this schema's types"}
         for rule in self.manifest.unsupported:
             if templates.evaluate(rule.when, build_dir.variables):

@@ -8,10 +8,12 @@ from pathlib import Path
 
 from conformance.files import read_bytes
 from conformance.model.errors import ConformanceError
+from conformance.model.schema import Schema
 from conformance.runtimes.catalog.manifest import Sign
 
 _HEADER_BYTES = 2**14
 """A licence may come before the generator's line."""
+_ESCAPE = re.compile(r"\\x([0-9a-f]{2})")
 
 
 class Headers:
@@ -36,16 +38,32 @@ def named(patterns: Iterable[str], files: Iterable[Path]) -> list[Path]:
     return [file for file in files if names.match(file.name) and file.is_file()]
 
 
-def mentions_any(files: Iterable[Path], type_names: Iterable[str]) -> bool:
-    """Whether generated code has one of the types, in whatever style its language spells names."""
-    wanted = {name.rpartition(".")[2].replace("_", "").lower().encode() for name in type_names}
+def has_code_for(files: Iterable[Path], schema: Schema) -> bool:
+    """Whether a generated file has one of the schema's types: by its full name, or by its name and fields.
+
+    A name alone tells too little, since any generated code has words such as Message.
+    """
+    wanted = {name: [*map(_folded, schema.layout(name))] for name in schema.types}
+    is_fieldless = not any(wanted.values())
     for file in files:
-        words = set(re.findall(rb"\w+", read_bytes(file).lower()))
-        if not wanted.isdisjoint(
-            each for word in words for each in (word.replace(b"_", b""), *word.split(b"_"))
-        ):
-            return True
+        # Python's descriptor is a literal, in which some letters of a name are escapes.
+        text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), read_bytes(file).decode("latin-1"))
+        folded, names = _folded(text), set(re.findall(r"\w+(?:\.\w+)+", text))
+        words = {
+            _folded(part)
+            for word in set(re.findall(r"[A-Za-z0-9_]+", text))
+            for part in (word, *word.split("_"))
+        }
+        for name, fields in wanted.items():
+            is_named = _folded(name.rpartition(".")[2]) in words and (fields or is_fieldless)
+            if name in names or (is_named and 2 * sum(each in folded for each in fields) >= len(fields)):
+                return True
     return False
+
+
+def _folded(name: str) -> str:
+    """Each language spells names in a style of its own."""
+    return name.replace("_", "").lower()
 
 
 def _header(file: Path, size: int) -> str:
