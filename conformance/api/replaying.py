@@ -7,13 +7,15 @@ from typing import Any
 
 from conformance.api.evolution import replay_break
 from conformance.api.jobs import choose_runners
-from conformance.config.project import folder_at
+from conformance.config.project import folder_at, repository_root
 from conformance.config.resolve import resolve_settings
+from conformance.config.settings import Settings
 from conformance.engine.cases.saved import BREAK_PREFIX, SavedBreak, SavedCase
 from conformance.engine.jobs.replay import ReplayJob
 from conformance.engine.judge.outcomes import PYTHON
 from conformance.engine.run import run
 from conformance.model.errors import ConformanceError
+from conformance.model.labels import Label
 from conformance.model.report import Report
 from conformance.reports import json_file
 from conformance.suites.loading import load_suites
@@ -33,6 +35,7 @@ def replay(finding: str, **options: Any) -> Report:
     suite = load_suites(find_suites(settings), settings)[0]
     if token != finding:  # A testee's command was then typed here, and not copied from a replay line.
         settings = replace(here, project=settings.project)
+    _require_own_code(saved.runner, settings)
     testees = {name: command for name, command in settings.testees.items() if name == saved.runner}
     is_runner = not testees and saved.runner not in (suite.reference_name, PYTHON)
     settings = replace(settings, runners=(saved.runner,) if is_runner else (), testees=testees, jobs=1)
@@ -47,6 +50,16 @@ def replay(finding: str, **options: Any) -> Report:
     if report.problems:
         raise ConformanceError(f"{saved.runner}: {report.problems[0].message}")
     return report
+
+
+def _require_own_code(label: str, settings: Settings) -> None:
+    """To build shipped code is to run it, so a saved finding cannot lead to a stranger's."""
+    if (folder := Label.parse(label).folder) and label not in (*(settings.runners or ()), *settings.testees):
+        place = (settings.project / Path(folder).expanduser()).resolve()
+        if not place.is_relative_to(repository_root(settings.project).resolve()):
+            raise ConformanceError(
+                f"{label}: its code lies outside the repository; list it under runners first"
+            )
 
 
 def _token(finding: str) -> str:

@@ -65,6 +65,14 @@ def test_a_label_and_its_replay_line_hold_in_every_folder(shop, cli, monkeypatch
     assert finding["cause"] in cli(*shlex.split(finding["replay"])[1:], status=1).stdout
 
 
+def test_a_replay_line_runs_no_code_from_outside_the_repository(shop, cli, tmp_path_factory):
+    write_project(outside := tmp_path_factory.mktemp("outside"), Path("proto/order.proto"))
+
+    said = cli("replay", f"proto/order.proto,shop.Order,python-upb:{outside},generated,", status=2).stderr
+
+    assert "outside the repository" in said
+
+
 def test_init_overwrites_nothing(shop, cli, snapshot):
     shop("conformance.toml", "# Ours.\nseed = 5\n")
     shop(f"golden/{Path.cwd().name}/notes.txt", "Ours too.")

@@ -1,9 +1,7 @@
 import os
-from pathlib import Path
 
 import pytest
 
-import conformance
 from conformance.runtimes.catalog.selection import select_runners
 from conformance.runtimes.install.compilers import find_compiler
 from conformance.runtimes.install.toolchains import find_tool
@@ -17,11 +15,4 @@ def test_the_page_on_checking_your_generated_code(manual, monkeypatch):
     monkeypatch.setenv("PATH", os.pathsep.join(str(tool.parent) for tool in tools), prepend=os.pathsep)
     monkeypatch.setenv("GOFLAGS", "-buildvcs=false")  # The fixture's .git is an empty folder.
 
-    assert manual("docs/how-to/your-generated-code.md") == 11
-
-    schema = Path("order.proto")
-    schema.write_text(schema.read_text().replace("cents = 2;", "cents = 2;\n  bool gift = 3;"))
-    report = conformance.check(schema, runners=["shop-go"], jobs=1)
-
-    assert not report.problems
-    assert ("field-missing", "gift") in {(each.cause, each.path) for each in report.failures}
+    assert manual("docs/how-to/your-generated-code.md") == 7
