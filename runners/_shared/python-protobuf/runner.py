@@ -8,7 +8,7 @@ import sys
 import warnings
 from functools import partial
 
-from google.protobuf import descriptor_pb2, descriptor_pool, json_format, message_factory, symbol_database
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory, symbol_database
 from google.protobuf.internal import api_implementation
 from notation import parse
 from protocol import serve
@@ -74,11 +74,15 @@ def descriptor(cls, _data, _argument):
 
 
 def to_json(cls, data, _argument):
+    from google.protobuf import json_format  # Few runs need it, and it is slow to import.
+
     pool = cls.DESCRIPTOR.file.pool
     return json_format.MessageToJson(cls.FromString(data), indent=None, descriptor_pool=pool).encode(), ""
 
 
 def from_json(cls, data, _argument):
+    from google.protobuf import json_format
+
     pool = cls.DESCRIPTOR.file.pool
     return encode(json_format.Parse(data, cls(), descriptor_pool=pool)), ""
 

@@ -1,5 +1,6 @@
 """The runner protocol's framing, on standard input and output."""
 
+import gc
 import os
 import struct
 import sys
@@ -15,6 +16,9 @@ def serve(find_type, operations):
     It returns the output and the note, or raises the runtime's refusal.
     """
     source = sys.stdin.buffer
+    # Pure Python makes many small objects for each message, and the collector would keep visiting them.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
     def read_u32():
         return U32.unpack(source.read(4))[0]

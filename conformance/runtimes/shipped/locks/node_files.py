@@ -88,7 +88,7 @@ def _npm(file: Path, need: Need) -> list[Package]:
     source = entry["name"] if entry.get("name", need.name) != need.name else entry.get("resolved", "")
     version = entry.get("version", "")
     versions = {
-        name: tree.get(nearest(found, name), {}).get("version")
+        name: tree.get(nearest(found, name) or "", {}).get("version")
         for name in entry.get("requires") or entry.get("dependencies", ())
     }
     return [Package(version, _unless_tarball(source), _exact(versions))]
@@ -96,7 +96,7 @@ def _npm(file: Path, need: Need) -> list[Package]:
 
 def _npm_tree(parent: Table, folder: PurePosixPath) -> dict[str, Any]:
     """The first version of the format nests what later ones list."""
-    tree = {}
+    tree: dict[str, Any] = {}
     for name, entry in parent.get("dependencies", {}).items():
         place = folder / "node_modules" / name
         tree |= {str(place): entry} | _npm_tree(entry, place)
