@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -35,6 +35,7 @@ class Repository:
     def __init__(self, top: Path) -> None:
         self.top = top
         self._headers = Headers()
+        self._holds = cache(_holds)
 
     @cached_property
     def files(self) -> list[Path]:
@@ -92,7 +93,7 @@ class Repository:
     def _root(self, folder: Path, definition: Definition) -> Path | None:
         patterns = ecosystem_of(definition).project_files
         for each in (folder, *folder.parents):
-            if any(any(each.glob(pattern)) for pattern in patterns):
+            if self._holds(each, patterns):
                 return each
             if each == self.top:
                 break
@@ -109,6 +110,10 @@ def shipped_table(definition: Definition) -> Shipped:
 
 def ecosystem_of(definition: Definition) -> Ecosystem:
     return find_ecosystem(shipped_table(definition).ecosystem, definition.folder / MANIFEST)
+
+
+def _holds(folder: Path, patterns: tuple[str, ...]) -> bool:
+    return any(any(folder.glob(pattern)) for pattern in patterns)
 
 
 def _common_folder(files: list[Path]) -> Path:
