@@ -17,6 +17,7 @@ _MUTATOR = re.compile(r"\b(mut(?:ate|able)_\w+)\((?!\) const)")
 _KEY = re.compile(r"bool KeyCompareLessThan\(.*\n.*\bo->(\w+)\(\)")
 _DIRECT = re.compile(r"^inline \S+Offset<(\w+)> Create\1Direct\(", re.MULTILINE)
 _ENUM = re.compile(r"^inline const char \*EnumName(\w+)\(", re.MULTILINE)
+_IDENTIFIED = re.compile(r"^inline bool (\w+)BufferHasIdentifier\(", re.MULTILINE)
 _UNION = re.compile(
     r"^inline bool Verify\w+\(.*, const void \*obj, (\w+) type\) \{\n((?: .*\n)*)", re.MULTILINE
 )
@@ -76,6 +77,12 @@ class Record:
 def enums_in(header):
     """Each as its namespace and name. The tags of a union are an enum too."""
     return [(namespace, name) for namespace, part in by_namespace(header) for name in _ENUM.findall(part)]
+
+
+def identified_in(header):
+    """The tables that it has a file identifier for. Another header may declare them."""
+    parts = by_namespace(header)
+    return {qualified(namespace, name) for namespace, part in parts for name in _IDENTIFIED.findall(part)}
 
 
 def unions_in(header):

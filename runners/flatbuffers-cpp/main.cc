@@ -34,11 +34,20 @@ Answer NameEnums(const std::string& questions) {
   return {kDone, names};
 }
 
+Answer OwnIdentifier(const Root& root, const std::string& input) {
+  if (!root.identify) return {kDone};
+  fb::FlatBufferBuilder builder;
+  const bool accepts = root.identify(builder, input.data());
+  const std::string written(fb::GetBufferIdentifier(builder.GetBufferPointer()), 4);
+  return {kDone, written, accepts ? "accepted" : "refused"};
+}
+
 Answer Perform(const Request& request) {
   const auto& [operation, type, input, argument] = request;
   if (operation == "enum-names") return NameEnums(argument);
   const Root* root = FindRoot(type);
   if (!root) return {kSkipped, "", "no table " + type};
+  if (operation == "identifier") return OwnIdentifier(*root, input);
   const bool size_prefixed = argument[0];
   const bool has_identifier = argument.size() > 1 && operation != "mutate";
   const char* identifier = has_identifier ? &argument[1] : nullptr;

@@ -20,6 +20,8 @@ struct Root {
   void (*read)(Reader&, const uint8_t* buffer);
   fb::Offset<void> (*build)(fb::FlatBufferBuilder&, const Value& values);
   void (*mutate)(uint8_t* buffer, const Value& changes, Fixed& fixed);
+  // Null if the code has no file identifier for the table.
+  bool (*identify)(fb::FlatBufferBuilder&, const void* buffer);
 };
 
 template <class Table>
@@ -59,9 +61,16 @@ void Mutate(uint8_t* buffer, const Value& changes, Fixed& fixed) {
   ChangeFields(*fb::GetMutableRoot<Table>(buffer), changes, fixed);
 }
 
-template <class Table, auto kRepack>
+// Finishes the builder with the code's own file identifier, and tells whether the buffer has that.
+template <class Table, auto kHasIdentifier, auto kFinish>
+bool Identify(fb::FlatBufferBuilder& builder, const void* buffer) {
+  kFinish(builder, fb::Offset<Table>(builder.CreateString("").o));  // Any object will do.
+  return kHasIdentifier(buffer);
+}
+
+template <class Table, auto kRepack, decltype(Root::identify) kIdentify>
 constexpr Root kRoot = {Verify<Table>, kRepack,      Create<Table>, Create<Table>,
-                        Read<Table>,   Build<Table>, Mutate<Table>};
+                        Read<Table>,   Build<Table>, Mutate<Table>, kIdentify};
 
 // Both give null for a name that the code lacks.
 const Root* FindRoot(const std::string& name);

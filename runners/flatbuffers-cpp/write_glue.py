@@ -11,7 +11,7 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from headers import enums_in, records_in, spelling, unions_in
+from headers import enums_in, identified_in, records_in, spelling, unions_in
 from namespaces import qualified
 
 
@@ -21,6 +21,7 @@ class Glue:
         self._records = [record for header in headers for record in records_in(header)]
         self._enums = [enum for header in headers for enum in enums_in(header)]
         self._unions = dict(union for header in headers for union in unions_in(header))
+        self._identified = {table for header in headers for table in identified_in(header)}
         known = {record.cpp for record in self._records} | {qualified(*enum) for enum in self._enums}
         self._cpp = {}
         self._declared = {}
@@ -66,12 +67,19 @@ class Glue:
         in_schema = self._cpp.get(declared.get("type", {}).get("element", {}).get("name"))
         return min(named, key=lambda cpp: (cpp != in_schema, cpp != qualified(record.namespace, field.union)))
 
+    def _identify(self, record):
+        if record.cpp not in self._identified:
+            return "nullptr"
+        names = f"{record.name}BufferHasIdentifier", f"Finish{record.name}Buffer"
+        return f"Identify<{record.cpp}, {', '.join(qualified(record.namespace, name) for name in names)}>"
+
     def _finders(self):
         yield "const Root* FindRoot(const std::string& name) {"
         for record in self._records:
             if record.is_table and (declared := self._declared.get(record.cpp)):
                 repack = f"{'Repack' if record.has_object_api else 'Copy'}<{record.cpp}>"
-                yield f'  if (name == "{declared["name"]}") return &kRoot<{record.cpp}, {repack}>;'
+                root = f"kRoot<{record.cpp}, {repack}, {self._identify(record)}>"
+                yield f'  if (name == "{declared["name"]}") return &{root};'
         yield "  return nullptr;"
         yield "}"
         yield "const char* EnumName(const std::string& name, uint64_t number) {"

@@ -110,6 +110,9 @@ func perform(operation, typeName string, input, argument []byte) (output []byte,
 		builder := flatbuffers.NewBuilder(0)
 		root := writer{Builder: builder}.table(recordOf(getRoot.Type().Out(0).Elem()), parse(input))
 		return finish(builder, root, argument), "", nil
+	case "identifier":
+		output, note = identify(getRoot.Type().Out(0).Elem(), input)
+		return output, note, nil
 	case "mutate":
 		fixed := map[string]bool{}
 		mutate(rootOf(getRoot, input, argument), parse(argument[1:]), "", fixed)

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from generated_code import DECLARED, class_of, find, member_type, module_of
+from generated_code import DECLARED, class_of, find, folded, member_type, module_of
 from notation import Enum, value_of
 
 SCALARS = {
@@ -71,7 +71,27 @@ def _item(builder, type_, value):
     if type_["base"] == "table":
         return build_table(builder, name, value)
     create = find(module_of(name), "Create" + DECLARED[name]["short_name"])
-    return create(builder, *_leaves(type_, value))
+    leaves, places = _leaves(type_, value), _places(create, name)
+    return create(builder, *([leaves[place] for place in places] if places else leaves))
+
+
+@cache
+def _places(create, struct):
+    """For each parameter, the place of its leaf. None unless their names pair up.
+
+    Only these names show which inner structs the code has.
+    """
+    parameters = [folded(each) for each in create.__code__.co_varnames[1 : create.__code__.co_argcount]]
+    names = [folded(each) for each in _leaf_names({"base": "struct", "name": struct})]
+    return [names.index(each) for each in parameters] if sorted(parameters) == sorted(set(names)) else None
+
+
+def _leaf_names(type_, path=""):
+    type_ = type_.get("element", type_)
+    if type_["base"] == "scalar":
+        return [path]
+    fields = DECLARED[type_["name"]]["fields"]
+    return [name for field in fields for name in _leaf_names(field["type"], path + field["name"])]
 
 
 def _leaves(type_, value):

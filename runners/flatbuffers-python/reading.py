@@ -10,12 +10,12 @@ def report(name, reader):
     """Gives the notation of what a program sees of a table or a struct."""
     if reader is None:
         return "null"
-    return f"{{ {''.join([f'{field} {see(reader)} ' for field, see in _readers(name)])}}}"
+    return f"{{ {''.join([f'{field} {see(reader)} ' for field, see in _readers(name, type(reader))])}}}"
 
 
 @cache
-def _readers(name):
-    cls = class_of(name)
+def _readers(name, cls):
+    """Stale code may give a reader of another class than the schema's."""
     return [
         (field["name"], _reader(cls, field["name"], field["type"], "size" in DECLARED[name]))
         for field in DECLARED[name]["fields"]

@@ -2,7 +2,7 @@
 
 import flatbuffers
 from building import build_table
-from generated_code import DECLARED, SCHEMA, class_of, module_of, use_generated_names
+from generated_code import DECLARED, SCHEMA, class_of, find, module_of, use_generated_names
 from notation import parse
 from protocol import serve
 from reading import report
@@ -43,7 +43,17 @@ def build(table, values, framing):
     return finish(builder, build_table(builder, table, parse(values)), framing)
 
 
-OPERATIONS = {"roundtrip": roundtrip, "read": read, "build": build}
+def identifier(table, data, _framing):
+    """Python has no generated finish function, so the identifier is the constant in the test for it."""
+    cls = class_of(table)
+    if has_identifier := find(cls, f"{cls.__name__}BufferHasIdentifier"):
+        own = next(each for each in has_identifier.__code__.co_consts if isinstance(each, bytes))
+        return own, "accepted" if has_identifier(data, 0) else "refused"
+    is_from_1_12_on = hasattr(cls, "GetRootAs") or hasattr(module_of(table), "import_numpy")
+    return b"", "" if is_from_1_12_on else "too-old"
+
+
+OPERATIONS = {"roundtrip": roundtrip, "read": read, "build": build, "identifier": identifier}
 
 if __name__ == "__main__":
     use_generated_names()

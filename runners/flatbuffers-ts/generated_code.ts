@@ -81,9 +81,9 @@ const nameOf = cached((owner: Class) => {
   return (/^getRootAs(.+)/m.exec(names) ?? /^create(.+)/m.exec(names))?.[1];
 });
 
-/** A static function whose name ends in that of its type, such as `startMonster`. */
-export function ownStatic(owner: Class, action: string): Function {
-  const name = action + nameOf(owner);
+/** A static function that is named after its type, such as `startMonster`. */
+export function ownStatic(owner: Class, action: string, end = ""): Function {
+  const name = action + nameOf(owner) + end;
   return owner[name] ?? staticOf(owner, name);
 }
 

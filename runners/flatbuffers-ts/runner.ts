@@ -46,6 +46,17 @@ serve(findTable, {
     return { output: report(table, root(table, input, framing)) };
   },
   build,
+  identifier({ Class }: Type, input: Buffer) {
+    if (!Class.bufferHasIdentifier) return { output: "" };
+    const builder = new Builder();
+    // Any object will do as the root.
+    ownStatic(Class, "finish", "Buffer")(builder, builder.createString("root"));
+    const accepts = Class.bufferHasIdentifier(new ByteBuffer(input));
+    return {
+      output: builder.asUint8Array().subarray(4, 8),
+      note: accepts ? "accepted" : "refused",
+    };
+  },
   mutate(table: Type, input: Buffer, argument: Buffer) {
     const changes = parse(argument.subarray(1));
     const fixed = mutate(table, root(table, input, argument), changes);

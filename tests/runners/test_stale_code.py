@@ -30,7 +30,19 @@ table Signed { delta: «float|uint»; }
 table Unsigned { count: «ulong|long»; }
 table Defaulted { timeout: int = «30|60»; }
 table Grown { id: int; «gift: bool;|» }
-table Sound { id: int; name: string; }
+table Gross { cents: int; tax: int; }
+table Net { tax: int; cents: int; }
+table Retyped { amount: «Gross|Net»; }
+table Listed { amounts: [«Gross|Net»]; }
+struct Wide { x: int; y: int; }
+struct Tall { y: int; x: int; }
+struct Outer { inner: «Wide|Tall»; }
+table Inline { size: «Wide|Tall»; }
+table Nested { outer: Outer; }
+enum Rights: ubyte (bit_flags) { Read«, Write, Admin|» }
+table Flagged { rights: Rights = Read; }
+enum High: ushort (bit_flags) { Low, Top = 15 }
+table Sound { id: int; name: string; high: High = Low; }
 """
 FIELDS = {
     "Swapped": {"payer", "payee"},
@@ -39,7 +51,14 @@ FIELDS = {
     "Defaulted": {"timeout"},
     "Grown": {"gift"},
     "Shifted": {"state"},
+    "Retyped": {"amount.cents", "amount.tax"},
+    "Listed": {"amounts[0].cents", "amounts[0].tax"},
+    "Inline": {"size.x", "size.y"},
+    "Nested": {"outer.inner.x", "outer.inner.y"},
+    "Flagged": {"rights"},
 }
+# In Python, only the function that builds the outer struct shows which inner one it has.
+CHECKS = {"Swapped": {"read", "build"}, "Grown": {"read", "build"}, "Nested": {"build"}}
 # Java has no unsigned long, so its FlatBuffers code is the same for both.
 SAME_CODE = {("flatbuffers-java", "Unsigned")}
 
@@ -53,7 +72,7 @@ def version_of(source: str, side: int) -> str:
     return re.sub("«(.*?)»", lambda choice: choice[1].split("|")[side], source)
 
 
-def plant(project, runner, stale_schema: Path) -> None:
+def plant(project, runner, stale_schema: Path, operations=("read", "build")) -> None:
     """Makes the runner `stale`, which starts what `runner` built from the other schema."""
     launch = build(runner, conformance.load_schema(stale_schema))
     path = os.pathsep.join([*launch.path, os.environ["PATH"]])
@@ -61,7 +80,7 @@ def plant(project, runner, stale_schema: Path) -> None:
     command = ["sh", "-c", 'cd "$0" && exec env "$@"', str(launch.folder), *variables, *launch.command]
     project(
         "stale/runner.toml",
-        f'format = "{runner.format}"\noperations = ["read", "build"]\nrun = {json.dumps(command)}\n',
+        f'format = "{runner.format}"\noperations = {json.dumps(operations)}\nrun = {json.dumps(command)}\n',
     )
     project("conformance.toml", 'runner_folders = ["stale"]\nrunners = ["stale"]\n')
 
@@ -82,5 +101,5 @@ def test_each_kind_of_stale_code_fails_at_its_field(project, runner):
             lost, results = failures(name)
             assert fields & {each.path for each in lost}, name
             failing = {each.check for each in results if each.verdicts["lossy"]}
-            assert failing >= ({"read", "build"} if name in ("Swapped", "Grown") else {"read"}), name
+            assert failing >= CHECKS.get(name, {"read"}), name
     assert not [each for each in failures("Sound")[0] if each.check in ("read", "build")]

@@ -57,6 +57,18 @@ def test_reports(judge, old, new, found):
     assert judge("read", REPORT.replace(old, new).encode()) == found
 
 
+@pytest.mark.parametrize(("number", "found"), [(2, ["enum-name"]), (3, [])])
+def test_a_single_flag_needs_its_name(project, number, found):
+    source = "enum Rights: ubyte (bit_flags) { Read, Write } table T { rights: Rights; }"
+    schema = conformance.load_schema(project("t.fbs", source))
+    check = next(each for each in FORMAT.checks if each.name == "read")(schema)
+    case = check.case("T", "", schema.encode("T", schema.parse("T", f"{{rights: {number}}}", ".json")))
+
+    unnamed = Answer(Status.OK, f"{{ rights e:{number}: }}".encode())
+
+    assert [each.cause for each in check.compare(case, unnamed)] == found
+
+
 def test_a_search_must_find_every_row(judge):
     assert judge("lookup", REPORT.encode()) == []
     for wrong in ("null", "{ id 5 }"):

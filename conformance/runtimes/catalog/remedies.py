@@ -21,4 +21,5 @@ def shows_stale_code(finding: Finding) -> bool:
     """Whether the code was generated from another schema, unless the runtime itself is at fault."""
     if finding.cause == causes.DEFAULT_CHANGED:  # Two versions of a schema can also differ in that.
         return finding.check == READ.name
-    return finding.cause in (causes.FIELD_MISSING, causes.ENUM_NAME, causes.MISSING_TYPE, "descriptor")
+    shared = (causes.FIELD_MISSING, causes.ENUM_NAME, causes.MISSING_TYPE)
+    return finding.cause in (*shared, "descriptor", "other-identifier")

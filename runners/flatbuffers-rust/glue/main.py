@@ -213,6 +213,17 @@ impl Store for {type_} {{
 """
 
 
+def identifier_functions(code, table):
+    """The generated test for the table's file identifier, and its finish function, as an `Option`."""
+    for function in code.functions.values():
+        stem = re.fullmatch(r"finish_(\w+_buffer)", function.name)
+        test = stem and f"{table.module}::{stem[1]}_has_identifier"
+        if test in code.functions and f"WIPOffset<{table.name}<" in function.header:
+            finish = f"|builder, root| {function.path}(builder, flatbuffers::WIPOffset::new(root))"
+            return f"Some(({test}, {finish}))"
+    return "None"
+
+
 def glue(code, schema, roots):
     """Covers the types that only the code has too, since its fields may hold them."""
     declarations = declarations_of(code, schema, roots)
@@ -225,7 +236,8 @@ def glue(code, schema, roots):
             yield Table(code, declared, struct, roots).glue()
             pack = "|table, builder| Ok(table.unpack().pack(builder).value())"
             repack = pack if has_object_api(code, struct) else "copy"
-            perform = f"crate::perform::<{path}>(operation, input, argument, {repack})"
+            identifier = identifier_functions(code, struct)
+            perform = f"crate::perform::<{path}>(operation, input, argument, {repack}, {identifier})"
             handlers.append((name, f"|operation, input, argument| {perform}"))
         elif "(pub [u8;" in struct.header:
             yield struct_glue(code, declared, struct)

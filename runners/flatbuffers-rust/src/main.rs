@@ -17,18 +17,25 @@ use notation::{Made, Node, Report, Spell};
 use protocol::{Answer, Outcome};
 use walker::{Builder, Offset, Store};
 
+/// The generated test for a file identifier, and the generated function that writes it.
+type IdentifierFunctions = (fn(&[u8]) -> bool, fn(&mut Builder, Offset));
+
 /// Verifies any buffer that it is given. For a round trip, `repack` builds the new one.
 fn perform<'a, Table>(
     operation: &str,
     input: &'a [u8],
     argument: &[u8],
     repack: impl Fn(Table, &mut Builder) -> Made<Offset>,
+    identifier_functions: Option<IdentifierFunctions>,
 ) -> Outcome
 where
     Table: Follow<'a, Inner = Table> + Verifiable + Spell + Store + 'a,
 {
     if operation == "enum-names" {
         return name_enums(std::str::from_utf8(argument)?);
+    }
+    if operation == "identifier" {
+        return Ok(identifier_functions.map_or(Vec::new().into(), |own| identify(own, input)));
     }
     let size_prefixed = argument[0] == 1;
     let identifier = Some(std::str::from_utf8(&argument[1..])?).filter(|text| !text.is_empty());
@@ -77,6 +84,21 @@ fn finish(
         builder.finish(root, identifier);
     }
     Ok(builder.finished_data().to_vec().into())
+}
+
+fn identify((accepts, finish): IdentifierFunctions, input: &[u8]) -> Answer {
+    let mut builder = FlatBufferBuilder::new();
+    let root = builder.create_string("").value(); // Any object will do.
+    finish(&mut builder, root);
+    let note = if accepts(input) {
+        "accepted"
+    } else {
+        "refused"
+    };
+    Answer::Done {
+        output: builder.finished_data()[4..8].to_vec(),
+        note: note.into(),
+    }
 }
 
 fn name_enums(questions: &str) -> Outcome {

@@ -138,7 +138,7 @@ def _item(field: Field, type_: Type | None, value: Any, sent: Any, seen: Node, p
 
 def _is_named_well(enum: Enum, number: int, name: str | None) -> bool:
     """Any alias will do. A number that the schema does not name may have a name that the schema lacks."""
-    if name is None or (enum.bit_flags and not name):
+    if name is None:
         return True
     named = member({each.replace(".", "_"): str(value) for each, value in enum.values.items()}, name)
     return number not in enum.names if named is None else named == str(number)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from conformance.files import write_atomically
-from conformance.formats.flatbuffers.schema.plain_copy import PlainCopies
+from conformance.formats.flatbuffers.schema.plain_copy import PlainCopies, identifier_statement
 from conformance.formats.flatbuffers.schema.printing import Printer, flat_symbols
 from conformance.formats.flatbuffers.wire.types import (
     Array,
@@ -33,8 +33,8 @@ _NEEDS_ESCAPE = re.compile(r'["\\\x00-\x1f\udc80-\udcff]')
 def export(schema: Definitions, folder: Path) -> dict[str, Any]:
     symbols = flat_symbols(schema)
     flat = Printer(schema, symbols)
-    if any(path.suffix.lower() == ".bfbs" for path in schema.files):
-        texts = {"compiled.fbs": Printer(schema).text()}
+    if schema.is_compiled:
+        texts = {"compiled.fbs": Printer(schema).text() + _root_statements(schema)}
     else:
         texts = dict(PlainCopies(schema.files, schema.import_paths).texts())
     describer = _Describer(symbols)
@@ -55,6 +55,14 @@ def export(schema: Definitions, folder: Path) -> dict[str, Any]:
     write_atomically(folder / "schema.fbs", flat.text().encode())
     write_atomically(folder / "schema.json", json.dumps(description).encode())
     return description
+
+
+def _root_statements(schema: Definitions) -> str:
+    """One file can have only one root type."""
+    if len(schema.root_types) != 1:
+        return ""
+    root = schema.tables[schema.root_types[0]]
+    return f"root_type {root.name};\n{identifier_statement(root.identifier)}\n"
 
 
 class _Describer:

@@ -7,7 +7,11 @@ from pathlib import Path
 from conformance.files import read_bytes
 from conformance.formats.flatbuffers.compiler import complaint, run_flatc, schema_arguments, scratch_folder
 from conformance.formats.flatbuffers.schema.reflection import Reflection
-from conformance.formats.flatbuffers.schema.source import declared_defaults, included_names
+from conformance.formats.flatbuffers.schema.source import (
+    declared_defaults,
+    declared_identifier,
+    included_names,
+)
 from conformance.formats.flatbuffers.wire.scalars import parse_scalar
 from conformance.formats.flatbuffers.wire.types import Definitions, Record, Scalar
 from conformance.model.errors import MalformedError, SchemaError
@@ -90,6 +94,9 @@ def _load_source(path: Path, import_paths: Sequence[Path], compiler: Compiler) -
         for table, file in reflection.files.items()
     }
     definitions.own_tables += (table for table, home in homes.items() if home == path)
+    for root in definitions.root_types:
+        if homes[root] != path:
+            definitions.tables[root].home_identifier = declared_identifier(homes[root])
     doubtful_homes = {homes[table.name] for table, _ in reflection.doubtful}
     defaults = {key: text for home in doubtful_homes for key, text in declared_defaults(home).items()}
     for table, field in reflection.doubtful:

@@ -11,6 +11,7 @@ from itertools import count
 from pathlib import Path
 
 from conformance.formats.flatbuffers.codec.tokens import STRING_OR_COMMENT, parse_string
+from conformance.formats.flatbuffers.codec.values import text_bytes
 from conformance.formats.flatbuffers.schema.source import included_names, uncommented_text
 
 _KEPT_ATTRIBUTES = {
@@ -61,13 +62,20 @@ class PlainCopies:
         self.names[real] = next(name for name in choices if name.lower() not in taken)
 
 
+def identifier_statement(identifier: bytes) -> str:
+    """Empty if there is none, or if it is not safe to paste into code."""
+    text = identifier.decode("latin-1")
+    return f'file_identifier "{text}";' if text and _PLAIN_VALUE.fullmatch(text) else ""
+
+
 def _plain(includes: dict[str, str], piece: re.Match[str]) -> str:
     if piece["statement"] == "include":
         name = includes.get(parse_string(piece["subject"]))
         return f'include "{name}";' if name else ""
+    if piece["statement"] == "file_identifier":
+        return identifier_statement(text_bytes(parse_string(piece["subject"])))
     if piece["statement"]:
-        is_kept = piece["statement"] == "file_identifier" and _PLAIN_VALUE.fullmatch(piece["subject"][1:-1])
-        return piece[0] if is_kept else ""
+        return ""
     if piece["attributes"] is not None:
         kept = [each[0] for each in _ATTRIBUTE.finditer(piece["attributes"]) if _is_kept(each)]
         return f"({', '.join(kept)})" if kept else ""

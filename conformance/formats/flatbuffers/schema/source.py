@@ -6,6 +6,7 @@ from pathlib import Path
 
 from conformance.files import read_bytes
 from conformance.formats.flatbuffers.codec.tokens import STRING, STRING_OR_COMMENT, parse_string
+from conformance.formats.flatbuffers.codec.values import text_bytes
 
 
 def uncommented_text(path: Path) -> str:
@@ -19,6 +20,11 @@ def included_names(path: Path) -> list[str]:
         with suppress(ValueError):  # flatc will name the bad escape.
             names.append(parse_string(literal))
     return [name for name in names if 0 < len(name) <= 255 and "\0" not in name]
+
+
+def declared_identifier(path: Path) -> bytes:
+    literals = re.findall(rf"\bfile_identifier\s*({STRING})\s*;|{STRING}", uncommented_text(path))
+    return text_bytes(parse_string(given[-1])) if (given := [*filter(None, literals)]) else b""
 
 
 def declared_defaults(path: Path) -> dict[tuple[str, str], str]:

@@ -174,6 +174,8 @@ class Table(Record, Indirect):
     original_order: bool = False
     identifier: bytes = b""
     """The file identifier, if this is the root type of a schema file that has one."""
+    home_identifier: bytes | None = None
+    """That of the file that declares it, if it is the root type of another. Empty if that file has none."""
 
     @cached_property
     def widest(self) -> int:
@@ -243,3 +245,7 @@ class Definitions:
     import_paths: list[Path] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)
     """What a compiled schema may have lost."""
+
+    @property
+    def is_compiled(self) -> bool:
+        return any(path.suffix.lower() == ".bfbs" for path in self.files)

@@ -65,6 +65,16 @@ final class RecordClass {
     return function(verb, types -> true);
   }
 
+  /** Null unless the code has a file identifier for this table. */
+  Method hasIdentifier() {
+    return find(generated.getSimpleName() + "BufferHasIdentifier", true, types -> true);
+  }
+
+  /** Null unless the code has this table as a root type. */
+  Method finish() {
+    return find("finish" + generated.getSimpleName() + "Buffer", true, types -> true);
+  }
+
   Method unpack() {
     return functions.computeIfAbsent("unpack", name -> Reflection.method(generated, name));
   }

@@ -47,6 +47,7 @@ public final class Runner {
         int root = new Building(code, builder, true).table(table, Notation.parse(request.input()));
         yield finish(builder, root, argument);
       }
+      case "identifier" -> identifier(table, request.input());
       case "mutate" -> {
         Object changes = Notation.parse(Arrays.copyOfRange(argument, 1, argument.length));
         Set<String> fixed =
@@ -57,6 +58,17 @@ public final class Runner {
       }
       default -> Answer.skipped("no operation " + request.operation());
     };
+  }
+
+  private static Answer identifier(RecordClass table, byte[] input) {
+    if (table.hasIdentifier() == null) {
+      return Answer.done(new byte[0]);
+    }
+    FlatBufferBuilder builder = new FlatBufferBuilder();
+    call(table.finish(), null, builder, builder.createString("")); // Any object will do as a root.
+    boolean accepts = (Boolean) call(table.hasIdentifier(), null, ByteBuffer.wrap(input));
+    byte[] written = Arrays.copyOfRange(builder.sizedByteArray(), 4, 8);
+    return Answer.done(written, accepts ? "accepted" : "refused");
   }
 
   private static Answer repack(RecordClass table, Request request) {
