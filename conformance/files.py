@@ -127,15 +127,18 @@ def bundled(name: str) -> Path:
     return package / name if (package / name).is_dir() else package.parent / name
 
 
-def visible_files(folder: Path, is_left_out: Callable[[Path], bool] = lambda _: False) -> Iterator[Path]:
+def is_hidden(path: Path) -> bool:
+    return path.name.startswith(".")
+
+
+def visible_files(folder: Path, is_left_out: Callable[[Path], bool] = is_hidden) -> Iterator[Path]:
     """`is_left_out` is asked of files, and of folders before they are entered."""
 
     def refuse(error: OSError) -> NoReturn:
         raise ConformanceError(f"{error.filename}: {error.strerror}")
 
     def visible(parent: str, names: list[str]) -> Iterator[Path]:
-        paths = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        return (path for path in paths if not is_left_out(path))
+        return (path for name in sorted(names) if not is_left_out(path := Path(parent, name)))
 
     for parent, folders, names in os.walk(folder, onerror=refuse):
         folders[:] = [path.name for path in visible(parent, folders)]

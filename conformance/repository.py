@@ -7,22 +7,29 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from conformance.files import visible_files
+from conformance.files import is_hidden, visible_files
 
 BORROWED = {"vendor", "testdata"}
 """Folders of other people's code, or of code that is never built."""
+_OF_TOOLS = {".git", ".hg", ".jj", ".svn", ".cache", ".cargo", ".gradle", ".m2", ".yarn"}
 _INSTALLED = {"node_modules", "site-packages"}
 
 
 def unignored_files(folder: Path) -> Iterator[Path]:
     """Without installed packages. The folder itself counts even if it is ignored, since it was asked for."""
     ignored = _ignored(folder)
-    return visible_files(folder, lambda path: path in ignored or _is_installed(path))
+    return visible_files(folder, lambda path: path in ignored or is_hidden(path) or _is_installed(path))
 
 
 def own_files(folder: Path, with_ignored: bool = False) -> Iterator[Path]:
+    """A hidden folder counts unless Git ignores it. Among ignored files, all that is hidden is left out."""
     ignored = set() if with_ignored else _ignored(folder)
-    return visible_files(folder, lambda path: path in ignored or path.name in BORROWED or _is_installed(path))
+
+    def is_left_out(path: Path) -> bool:
+        is_private = is_hidden(path) if with_ignored else path.name in _OF_TOOLS
+        return is_private or path in ignored or path.name in BORROWED or _is_installed(path)
+
+    return visible_files(folder, is_left_out)
 
 
 def files_ending_in(folder: Path, endings: tuple[str, ...]) -> list[Path]:

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from conformance.api.jobs import resolve_job
+from conformance.api.jobs import is_shipped, resolve_job
 from conformance.api.schema_changes import record_report
 from conformance.api.values import StrPath, several
 from conformance.config.project import project_root
@@ -15,7 +15,7 @@ from conformance.engine.run import Progress, run
 from conformance.formats import FORMATS
 from conformance.model.errors import ConformanceError
 from conformance.model.report import Report
-from conformance.repository import own_files
+from conformance.repository import unignored_files
 from conformance.suites.loading import load_suites
 from conformance.suites.targets import find_suites
 
@@ -34,7 +34,10 @@ def check(*targets: StrPath, progress: Progress | None = None, **options: Any) -
         options["checks"] = [*several(options.get("checks") or ()), find_rules(rules).name]
     settings = resolve_settings({"suites": targets, **options})
     if not (targets or settings.file):
-        _require_no_schemas(project_root(settings))
+        if any(map(is_shipped, settings.runners or ())):
+            settings = replace(settings, suites=(str(project_root(settings)),))
+        else:
+            _require_no_schemas(project_root(settings))
     suites = load_suites(find_suites(settings), settings)
     is_whole = not (targets or settings.types)
     return run(replace(resolve_job(settings, suites, is_whole), record_report=record_report), progress)
@@ -45,7 +48,7 @@ def _require_no_schemas(root: Path) -> None:
     sources = {each.suffixes[0] for each in FORMATS.values()}
     schema = None
     with suppress(ConformanceError):  # A folder that cannot be read was not asked for.
-        files = islice(own_files(root), _MOST_FILES_SEARCHED)
+        files = islice(unignored_files(root), _MOST_FILES_SEARCHED)
         schema = next((file for file in files if file.suffix.lower() in sources), None)
     if schema:
         raise ConformanceError(

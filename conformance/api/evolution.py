@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from conformance.api.jobs import SHIPPED, choose_runners, load_baseline, require_format
+from conformance.api.jobs import choose_runners, is_shipped, load_baseline, require_format
 from conformance.api.values import StrPath, paths, several
 from conformance.api.versions import BACKWARD, FORWARD, Sources, Versions, open_versions
 from conformance.config.project import folder_at
@@ -22,7 +22,6 @@ from conformance.engine.run import Progress, run
 from conformance.formats import COMPILERS
 from conformance.model.errors import ConformanceError, nearest_or_all
 from conformance.model.evolution import DECLARATIONS
-from conformance.model.labels import Label
 from conformance.model.report import Report, combine
 from conformance.suites.loading import input_files
 from conformance.suites.roots import named_roots, roots_by_name
@@ -107,7 +106,7 @@ def replay_break(saved: SavedBreak, options: Mapping[str, Any]) -> Report:
 
 def _jobs(versions: Sequence[Versions], sources: Sources, settings: Settings) -> list[EvolveJob]:
     for name in settings.runners or ():
-        if name == SHIPPED or Label.parse(name).folder is not None:
+        if is_shipped(name):
             raise ConformanceError(f"{name}: shipped code has only one version of the schema; name a runtime")
     runners = choose_runners(settings, ())
     asked = [each for each in runners if each.label in (settings.runners or ())]

@@ -1,5 +1,6 @@
 """From settings and loaded suites to the job of `check`. pytest takes the same way."""
 
+import logging
 from collections.abc import Container, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -36,10 +37,40 @@ def asking(job: CheckJob, is_whole: bool) -> CheckJob:
     the job `is_whole`: it has all of the project's suites.
     """
     settings = job.settings
+    if SHIPPED in (settings.runners or ()):
+        job = _without_other_code(job)
     names = {*(settings.runners or ()), *settings.testees}
     asked = [each for each in job.runners if each.label in names and (is_whole or _is_given(each, settings))]
     require_format(asked, job.suites)
     return replace(job, asked_checks=_asked_checks(settings, job.suites, is_whole))
+
+
+def _without_other_code(job: CheckJob) -> CheckJob:
+    """Code that `shipped` found for other schemas than the job's is named, and not run."""
+    from conformance.runtimes.shipped.signs import has_code_for
+
+    runners, untested = [], [*job.untested]
+    for runner in job.runners:
+        schemas = [each.schema for each in job.suites if each.format.name == runner.format]
+        if not ((code := runner.shipped) and code.is_found):
+            runners.append(runner)
+        elif not any(not code.files or has_code_for(code.files, each) for each in schemas):
+            untested += [f"{runner.label} (code for other schemas)"] if schemas else []
+        elif code.refusal:
+            raise ConformanceError(code.refusal)
+        else:
+            logging.getLogger("conformance").info("Found %s: %s", runner.label, code.origin)
+            runners.append(runner)
+    if not runners:
+        others = "".join(f"; not checked: {each}" for each in untested)
+        raise ConformanceError(
+            f"shipped: {job.settings.project} holds no generated code for these schemas{others}"
+        )
+    return replace(job, runners=runners, untested=untested)
+
+
+def is_shipped(label: str) -> bool:
+    return label == SHIPPED or Label.parse(label).folder is not None
 
 
 def load_baseline(settings: Settings) -> list[Entry]:
@@ -51,15 +82,11 @@ def load_baseline(settings: Settings) -> list[Entry]:
 def choose_runners(settings: Settings, formats: Container[str]) -> list[Runner]:
     """`formats` narrows only the default runners, and those that `shipped` finds."""
     names, folders = settings.runners, settings.runner_folders
-    shipped = [each for each in dict.fromkeys(names or ()) if Label.parse(each).folder is not None]
-    others = names and [each for each in names if each not in (*shipped, SHIPPED)]
-    runners = select_runners(others, folders, formats)
-    if names and (shipped or SHIPPED in names):
+    runners = select_runners(names and [each for each in names if not is_shipped(each)], folders, formats)
+    if shipped := [*filter(is_shipped, dict.fromkeys(names or ()))]:
         chooser = shipped_runners(settings)
-        runners += [
-            *map(chooser.select, shipped),
-            *(chooser.all(formats, shipped) if SHIPPED in names else ()),
-        ]
+        runners += (chooser.select(each) for each in shipped if each != SHIPPED)
+        runners += chooser.all(formats, runners) if SHIPPED in shipped else ()
     for name in settings.testees:
         if name in (PYTHON, *COMPILERS, *(runner.label for runner in runners)):
             raise ConformanceError(f"the testee {name} needs another name: a runner or compiler has that one")

@@ -9,7 +9,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from conformance.api.jobs import shipped_runners
+from conformance.api.jobs import SHIPPED, shipped_runners
 from conformance.api.scaffold import new_suite, seen_from
 from conformance.config.project import add_to_settings, project_root
 from conformance.config.resolve import resolve_settings
@@ -62,6 +62,7 @@ def set_up(**options: Any) -> Setup:
                 undo.enter_context(new_suite(settings, folder, suite, _table(settings, folder, suite)))
             setup.suites[place := seen_from(root, folder)] = _describe(settings, suite)
             entries += [_without_code(name, suite, place) for name, each in idle if each is suite]
+        setup.suites["."] = "any schema that is added later, outside those"
         if entries:
             earlier = read_baseline(settings.baseline_file) if settings.baseline_file.exists() else []
             write_baseline(settings.baseline_file, [*earlier, *entries])
@@ -137,15 +138,11 @@ def _choose_runners(
         try:
             code = chooser.select(str(label)).shipped
             setup.runners[str(label)] = code.origin if code else ""
-        except UnknownVersionError as error:
-            if version := chooser.stamp(label, found):
-                why = "no version is locked, so this is the one that its code was generated for"
-                setup.runners[str(label._replace(version=version))] = why
-            else:  # It stays in the gate, which then asks for the version too.
-                setup.runners[str(label)] = str(error).removeprefix(f"{label}: ")
+        except UnknownVersionError as error:  # It stays in the gate, which then asks for the version too.
+            setup.runners[str(label)] = str(error).removeprefix(f"{label}: ")
     setup.left_out += [f"{each}, which no runner takes" for each in chooser.untested()]
-    if setup.runners:
-        setup.runners |= dict(_stand_ins(settings, {each.format.name for each in suites} - served))
+    setup.runners |= dict(_stand_ins(settings, {each.format.name for each in suites} - served))
+    setup.runners[SHIPPED] = "any generated code that is added later"
     return idle
 
 

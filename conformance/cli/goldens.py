@@ -98,10 +98,5 @@ def _set_up(arguments: dict[str, Any]) -> None:
     lines = [f"Wrote {os.path.relpath(setup.file)}."]
     lines += [f"  suite     {name}: {why}" for name, why in setup.suites.items()]
     lines += [f"  runner    {label}: {why}" for label, why in setup.runners.items()]
-    lines += (
-        []
-        if setup.runners
-        else ["  runners   no generated code was chosen, so the settings' or Python's run"]
-    )
     lines += [f"  left out  {each}" for each in setup.left_out]
     click.echo("\n".join(map(printable, lines)))

@@ -143,6 +143,10 @@ class Check(ABC):
     def case(self, type_name: str, name: str, data: bytes, argument: bytes = b"") -> Case | Skip:
         """Rebuilds a case from its bytes. A skip says why this check cannot take their value."""
 
+    def revived(self, type_name: str, data: bytes) -> bytes:
+        """Gives the bytes that ask today's schema what a baseline's stored case asked an earlier one."""
+        return data
+
     @abstractmethod
     def request(self, case: Case) -> Request: ...
 

@@ -47,6 +47,15 @@ def test_protobuf(project, monkeypatch, narrow, wide):
     )
 
 
+@pytest.mark.parametrize("added", ["bool gift = 4;", "Item part = 4; fixed64 stamp = 5;"])
+def test_an_entry_for_unknown_fields_outlives_the_use_of_their_numbers(project, monkeypatch, added):
+    monkeypatch.setenv("MEDDLING", "m.DiscardUnknownFields()")
+    options = {"runner_folders": [MEDDLING], "runners": ["meddling"], "only": ["unknown-fields"], "jobs": 1}
+    assert conformance.check(project("item.proto", ITEM), accept=True, **options).passed
+
+    assert conformance.check(project("item.proto", ITEM.replace("}", f"{added} }}")), **options).passed
+
+
 @pytest.fixture
 def copied(project, cli):
     """A project with a copy of Python's FlatBuffers runner. Gives its folder."""

@@ -122,7 +122,7 @@ HARMFUL = {
     "entries to map": (
         p3("repeated E a = 1;", "message E { string key = 1; bool value = 2; }"),
         p3("map<string, bool> a = 1;"),
-        {"old field-dropped a | a { } a { }", 'old order-lost a | a { key: "9" } a { }'},
+        {"old field-dropped a | a { } a { }", 'old order-lost a | a { key: " " } a { }'},
     ),
     "map key narrowed": (
         p3("map<int64, bool> a = 1;"),

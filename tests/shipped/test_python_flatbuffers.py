@@ -38,8 +38,12 @@ STALE = {
     "a string for a vector": ("sizes: [short]", "sizes: string", "Order.sizes"),
     "a scalar for a table": ("first: Line", "first: int", "Order.first"),
     "another table": ("first: Line", "first: Gift", "Order.first"),
-    "a missing member": ("{ Line, Gift }", "{ Line }", "Order.extra Order.extra_type"),
-    "swapped members": ("{ Line, Gift }", "{ Gift, Line }", "Order.extra Order.extra_type"),
+    "a missing member": ("{ Line, Gift }", "{ Line }", "Order.extra(Gift) Order.extra_type"),
+    "swapped members": (
+        "{ Line, Gift }",
+        "{ Gift, Line }",
+        "Order.extra(Gift) Order.extra(Line) Order.extra_type",
+    ),
 }
 
 

@@ -111,4 +111,4 @@ def test_an_included_file_is_an_input_of_the_build(runners):
 @pytest.mark.parametrize(("version", "runner"), [("3.20.3", "python-pure"), ("4.21.12", "python-upb")])
 def test_discovery_takes_a_backend_that_the_version_has(runners, version, runner):
     found = runners({"requirements.txt": f"protobuf=={version}"}).all(["protobuf"], [])
-    assert [(each.label, each.version) for each in found] == [(f"{runner}:app/gen", version)]
+    assert [(each.label, each.version) for each in found] == [(f"{runner}:app", version)]

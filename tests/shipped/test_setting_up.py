@@ -3,6 +3,7 @@
 import json
 import shlex
 import tomllib
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -26,8 +27,7 @@ def settings():
 
 
 def label():
-    (found,) = settings()["runners"]
-    return found
+    return settings()["runners"][0]
 
 
 def test_init_sets_up_a_gate_that_stale_code_turns_red(shop, cli, snapshot):
@@ -35,11 +35,12 @@ def test_init_sets_up_a_gate_that_stale_code_turns_red(shop, cli, snapshot):
 
     said = cli("init").stdout
 
-    assert label().startswith("python-upb:service")
+    assert label() == "python-upb:service"
     assert f"runner    {label()}: 1 generated file, on " in said
     assert {path.parts[0] for path in snapshot().keys() - before} == {"conformance.toml", "golden"}
     assert snapshot().items() >= before.items()
     assert label() in cli("check").stdout
+    assert "goldens up to date" in cli("golden", "--check").stdout
     shop("proto/order.proto", ORDER.replace("}", "bool gift = 3; }"))
     assert f"{label()}: lossy, field-missing" in cli("check", status=1).stdout
 
@@ -81,7 +82,7 @@ def test_init_overwrites_nothing(shop, cli, snapshot):
     cli("init")
 
     assert Path("conformance.toml").read_text().startswith("# Ours.\nseed = 5\n")
-    assert settings()["suites"] == [f"golden/{Path.cwd().name}-2"]
+    assert settings()["suites"] == [f"golden/{Path.cwd().name}-2", "."]
     assert [path for path in before if snapshot()[path] != before[path]] == [Path("conformance.toml")]
     after = snapshot()
     assert "it lists suites already" in cli("init", status=2).stderr
@@ -100,14 +101,13 @@ def test_code_without_a_runner_or_of_other_schemas_is_named(shop, cli):
     shop("web/order_pb.rb", RUBY)
     write_project(Path("other"), shop(".away/ping.proto", PING))
 
-    last = cli("check", "proto", "--runners", "shipped", status=1).stdout
     said = cli("init").stdout
+    last = cli("check").stdout.splitlines()[-1]
 
-    assert "the protobuf Ruby code in web" in last.splitlines()[-1]
-    assert "unsupported, no-code" in last
+    assert last.endswith("python-upb:other (code for other schemas), the protobuf Ruby code in web")
     assert "left out  the protobuf Ruby code in web, which no runner takes" in said
     assert "left out  python-upb:other" in said
-    assert label().startswith("python-upb:service")
+    assert label() == "python-upb:service"
 
 
 def test_each_service_is_held_to_its_own_schemas_until_it_has_code_for_more(shop, cli):
@@ -127,8 +127,8 @@ def test_a_format_without_shipped_code_gets_the_default_runner(shop, cli):
 
     cli("init")
 
-    assert settings()["runners"][1:] == ["flatbuffers-python"]
-    assert len(settings()["suites"]) == 2
+    assert settings()["runners"][1:] == ["flatbuffers-python", "shipped"]
+    assert len(settings()["suites"]) == 3
     cli("check")
 
 
@@ -138,13 +138,43 @@ def test_a_version_is_never_guessed_in_silence(shop, cli):
             file.unlink()
     shop("service/requirements.txt", "protobuf>=4\n")
 
-    error = cli("check", "proto", "--runners", "shipped", status=2).stderr
-    said = cli("init").stdout
+    error = cli("check", "--runners", "shipped", status=2).stderr
 
-    assert "cannot tell which version of protobuf it runs on" in error
-    assert label().startswith("python-upb@")
-    assert f"Name one, as in {label()}" in error
-    assert f"{label()}: no version is locked" in said
+    assert "requirements.txt asks for protobuf>=4" in error
+    assert "Name one, as in python-upb@" in error
+    assert "cannot tell which version of protobuf" in cli("init").stdout
+    assert cli("check", status=2).stderr == error
+
+
+def test_a_named_version_is_not_taken_for_the_locked_one(shop, cli):
+    shop("service/uv.lock", 'version = 1\n[[package]]\nname = "protobuf"\nversion = "99.0"\n')
+
+    said = cli("check", "--runners", f"python-upb@{metadata.version('protobuf')}:service").stdout
+
+    assert "python-upb:service on 99.0, which service/uv.lock locks" in said.splitlines()[-1]
+
+
+@pytest.mark.parametrize("folder", ["another", "service/.hidden", "service/nested"])
+def test_code_that_is_added_later_joins_the_gate(shop, cli, folder):
+    cli("init")
+    write_project(Path(folder), shop(".old/order.proto", ORDER.replace("int32 cents = 2;", "")))
+
+    assert f"python-upb:{folder}: lossy, field-missing" in cli("check", status=1).stdout
+
+
+def test_code_that_is_gone_does_not_leave_the_gate(shop, cli):
+    cli("init")
+    next(Path("service").rglob("*_pb2.py")).unlink()
+
+    assert "holds no code" in cli("check", status=2).stderr
+
+
+def test_a_schema_outside_the_suites_joins_the_gate(shop, cli):
+    shop("proto/suite.toml", 'schemas = ["order.proto"]')
+    cli("init")
+    shop("net/ping.proto", PING)
+
+    assert "python-upb:service: unsupported, no-code" in cli("check", status=1).stdout
 
 
 @pytest.mark.parametrize(

@@ -252,7 +252,8 @@ class BatchRun:
     def _add_stored(self, stored: Stored) -> None:
         entry = stored.entry
         if entry.type in self._schema.all_types:
-            case = self._suite.check_named(entry.check).case(entry.type, STORED, entry.input, entry.argument)
+            check = self._suite.check_named(entry.check)
+            case = check.case(entry.type, STORED, check.revived(entry.type, entry.input), entry.argument)
             # After a change of schema the bytes may be malformed, and then they prove nothing.
             if isinstance(case, ValidCase) or (
                 isinstance(case, MalformedCase) and entry.verdict in (Verdict.LENIENT, Verdict.CRASHED)

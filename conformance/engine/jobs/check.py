@@ -48,6 +48,8 @@ class CheckJob(Job):
         report.exact, report.shards = settings.exact, [settings.shard] if settings.shard else []
         report.strict = settings.strict
         report.untested = {*self.untested, *(each for suite in self.suites for each in suite.suite.left_out)}
+        codes = (each.shipped for suite in self.suites for each in self.runners_of(suite) if each.shipped)
+        report.untested |= {code.untested for code in codes if code.untested}
         if self._cuts_a_sweep():
             report.untested.add("the edge values past --cases")
         report.left_out = {name for each in self.suites for name in each.selection.left_out(each.switched_on)}
@@ -59,10 +61,6 @@ class CheckJob(Job):
             report.schemas = {each.name: checksum(record_bytes(each.opened.record)) for each in self.suites}
         if not settings.shard or settings.shard[0] == 1:
             report.problems += [problem for suite in self.suites for problem in stray_problems(suite)]
-            for suite in self.suites:
-                for runner in self.runners_of(suite):
-                    if runner.shipped and not runner.shipped.files:
-                        report.notes[suite.name, f"{runner.label}: {runner.shipped.origin}"] = 0
             for part in (self.record_report(settings, each) for each in self.suites if self.record_report):
                 report.problems += part.problems
                 report.notes.update(part.notes)

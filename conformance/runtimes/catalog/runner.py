@@ -39,6 +39,12 @@ class ShippedCode:
     """What the ecosystem tells the runner's templates. Empty if the user named the version."""
     plugins: Mapping[str, Any] = field(default_factory=dict, hash=False)
     """Those of its buf.gen.yaml, by name, each with its `options` and `version`."""
+    is_found: bool = False
+    """Whether `shipped` found it, and nobody named it."""
+    refusal: str = ""
+    """Why found code cannot run. That matters only if it is for the run's schemas."""
+    untested: str = ""
+    """What of the project is not checked all the same: its own generator, or its locked version."""
 
 
 @dataclass(frozen=True)

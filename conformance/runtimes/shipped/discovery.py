@@ -52,16 +52,14 @@ class Repository:
                 yield from ((name, each) for each in (*held, *built))
 
     def within(self, folder: Path, definition: Definition) -> list[Found]:
-        """Ignored files count here, since the folder was named. So does code that is yet to be generated."""
-        files = list(own_files(folder, with_ignored=True)) if folder.is_dir() else []
-        held = self._held(definition, files)
-        ignored = [each for each in held if set(each.files).isdisjoint(self.files)]
-        if held and not ignored:
+        """Where all its code is ignored, that counts. So does code that is yet to be generated."""
+        if held := self._held(definition, [file for file in self.files if file.is_relative_to(folder)]):
             return held
         built = [each for each in self._built(definition) if each.folder.is_relative_to(folder)]
         # What an earlier build left in obj/ or target/ is replaced by the next one.
         outputs = {each.root for each in built if not each.plugins}
-        return [each for each in held if each not in ignored or each.root not in outputs] or built
+        files = list(own_files(folder, with_ignored=True)) if folder.is_dir() else []
+        return [each for each in self._held(definition, files) if each.root not in outputs] or built
 
     def foreign(self) -> list[tuple[str, Path]]:
         """The generators that no runner is for, each with the folder of its code."""

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Container, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from conformance.model.errors import ConformanceError
@@ -17,8 +18,8 @@ from conformance.runtimes.catalog.selection import (
     find_definition,
     installed_version,
     resolve_version,
+    select_runners,
 )
-from conformance.runtimes.install import cache
 from conformance.runtimes.shipped.discovery import Found, Repository, ecosystem_of, shipped_table
 from conformance.runtimes.shipped.locks.ecosystem import Lock, Question, UnknownVersionError
 from conformance.runtimes.shipped.signs import Headers, named
@@ -32,10 +33,10 @@ class ShippedRunners:
         self._repository = Repository(top)
 
     def discover(self) -> list[tuple[Label, Found]]:
-        found = self._repository.discover(definitions(self._folders))
+        """A label names a whole project, so that it takes in code that is added later."""
         return [
-            (Label(self._for_locked_version(name, each), folder=self._shown(each.folder)), each)
-            for name, each in found
+            (Label(self._for_locked_version(name, each), folder=self._folder_of(each)), each)
+            for name, each in self._repository.discover(definitions(self._folders))
             if each.folder.is_relative_to(self._project)
         ]
 
@@ -43,20 +44,21 @@ class ShippedRunners:
         """The generated code that no runner takes."""
         return [f"the {title} code in {self._shown(folder)}" for title, folder in self._repository.foreign()]
 
-    def all(self, formats: Container[str], named_too: Sequence[str]) -> list[Runner]:
-        """A label that is `named_too`, say with a version, takes the place of the one that is found."""
-        taken = {(each.runner.partition("+")[0], each.folder) for each in map(Label.parse, named_too)}
+    def all(self, formats: Container[str], named: Sequence[Runner]) -> list[Runner]:
+        """A runner that was `named` for a project, say with a version, takes the place of the one found."""
+        taken = {(each.folder, each.shipped.root) for each in named if each.shipped}
         runners = []
-        for label, found in (discovered := self.discover()):
+        for label, found in self.discover():
             definition, _ = find_definition(label.runner, self._folders)
-            if (label.runner, label.folder) not in taken and definition.manifest.format in formats:
-                runners.append(runner := self._runner(label, definition, (), found))
-                cache.log.info("Found %s: %s", runner.label, runner.shipped and runner.shipped.origin)
-        if not (runners or any((label.runner, label.folder) in taken for label, _ in discovered)):
-            others = "".join(f"; there is no runner for {each}" for each in self.untested())
-            raise ConformanceError(
-                f"shipped: {self._project} holds no generated code for these schemas{others}"
-            )
+            if (definition.folder, found.root) in taken or definition.manifest.format not in formats:
+                continue
+            try:
+                runner, refusal = self._runner(label, definition, (), found), ""
+            except UnknownVersionError as error:
+                runner = select_runners([label.runner], self._folders)[0]
+                runner, refusal = replace(runner, name=label.name, label=str(label)), str(error)
+            code = runner.shipped or ShippedCode(found.folder, found.root, found.files, "")
+            runners.append(replace(runner, shipped=replace(code, is_found=True, refusal=refusal)))
         return runners
 
     def select(self, text: str) -> Runner:
@@ -69,10 +71,8 @@ class ShippedRunners:
         folder = Path(os.path.normpath(self._project / Path(label.folder).expanduser()))
         return self._runner(label, definition, options, self._only_project(label, folder, definition))
 
-    def stamp(self, label: Label, found: Found) -> str:
-        """The version that the code says it was generated for, if it does."""
-        definition, _ = find_definition(label.runner, self._folders)
-        return ecosystem_of(definition).stamp(self._question(definition, found))
+    def _folder_of(self, found: Found) -> str:
+        return self._shown(found.root) if found.root.is_relative_to(self._project) else "."
 
     def _for_locked_version(self, name: str, found: Found) -> str:
         definition, _ = find_definition(name, self._folders)
@@ -88,7 +88,7 @@ class ShippedRunners:
         found = self._repository.within(folder, definition)
         found = [each for each in found if folder.is_relative_to(each.root)] or found
         if len(found) > 1:
-            labels = ",".join(str(label._replace(folder=self._shown(each.folder))) for each in found)
+            labels = ",".join(str(label._replace(folder=self._folder_of(each))) for each in found)
             raise ConformanceError(f"{label}: it holds several projects; name each, as in {labels}")
         if found:
             return found[0]
@@ -100,6 +100,7 @@ class ShippedRunners:
 
     def _runner(self, label: Label, definition: Definition, options: tuple[str, ...], found: Found) -> Runner:
         manifest, reads = definition.manifest, shipped_table(definition).reads
+        untested = []
         if label.version is None:
             lock = self._lock(label, definition, found)
             version, inputs, facts = lock.version, [lock.file, *lock.inputs], lock.facts
@@ -107,12 +108,18 @@ class ShippedRunners:
         else:
             version, inputs, facts = resolve_version(str(label), label.version, manifest), [], {}
             origin = f"on {version}"
-            with suppress(ConformanceError):  # The build may still read what the lock leads to.
-                inputs += ecosystem_of(definition).lock(self._question(definition, found)).inputs
+            with suppress(ConformanceError):
+                lock = ecosystem_of(definition).lock(self._question(definition, found))
+                inputs += lock.inputs  # The build may still read what the lock leads to.
+                if lock.version != version:
+                    untested.append(f"{label.name} on {lock.version}, which {self._shown(lock.file)} locks")
         check_options(str(label), options, manifest, version)
         if found.generated_by:
             origin = (
                 f"generated here, since {self._shown(found.generated_by)} does so at build time; {origin}"
+            )
+            untested.append(
+                f"the code that {self._shown(found.generated_by)} generates (fresh code stood in)"
             )
         else:
             origin = f"{len(found.files):,} generated file{'s' * (len(found.files) != 1)}, {origin}"
@@ -128,7 +135,16 @@ class ShippedRunners:
             recipes=definition.recipes,
             installed=bool(manifest.installed) and installed_version(definition) == version,
             options=options,
-            shipped=ShippedCode(found.folder, found.root, found.files, origin, tuple(inputs), facts, plugins),
+            shipped=ShippedCode(
+                found.folder,
+                found.root,
+                found.files,
+                origin,
+                tuple(inputs),
+                facts,
+                plugins,
+                untested=", ".join(untested),
+            ),
         )
 
     def _lock(self, label: Label, definition: Definition, found: Found) -> Lock:

@@ -3,7 +3,7 @@
 from functools import partial
 
 from conformance.formats.protobuf.checks.base import ProtobufCheck
-from conformance.formats.protobuf.generate.unknown_fields import with_unknown_fields
+from conformance.formats.protobuf.generate.unknown_fields import unknown_again, with_unknown_fields
 from conformance.model.checks import Case, Concern, Skip, ValidCase
 from conformance.model.choices import Choices, pick
 
@@ -18,3 +18,6 @@ class UnknownFields(ProtobufCheck):
     def derive(self, source: ValidCase, turn: int, choices: Choices) -> Case | Skip | None:
         data = with_unknown_fields(source.value.message_type, source.data, turn, partial(pick, choices))
         return self.variant(source, data)
+
+    def revived(self, type_name: str, data: bytes) -> bytes:
+        return unknown_again(self.schema.message_types[type_name], data)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 
 from conformance.formats.protobuf.codec.editing import descend, rewrite, top
+from conformance.formats.protobuf.codec.paths import field_of
 from conformance.formats.protobuf.generate.edges import edges, unknown_enum_numbers
 from conformance.formats.protobuf.generate.random_values import Generator, entries, repeated
 from conformance.formats.protobuf.wire.records import (
@@ -49,6 +50,26 @@ def with_unknown_fields(message_type: MessageType, data: bytes, turn: int, pick:
         place = pick(len(raws) + 1) if extra or turn % 3 == 1 else turn % 3 * len(raws)
         raws.insert(place, record(number, wire, _BODIES[wire][pick(len(_BODIES[wire]))])[3])
     return site.rebuilt(b"".join(raws))
+
+
+def unknown_again(message_type: MessageType, data: bytes) -> bytes:
+    """Moves the records of a smallest case to a free number, if the schema has since taken theirs."""
+
+    def edit(owner: MessageType, records: list[WireRecord]) -> list[WireRecord]:
+        def stays(each: WireRecord) -> bool:
+            field = field_of(owner, each)
+            return (
+                owner.entry
+                or not owner.name
+                or bool(field and (field.required or (field.nested and each[2])))
+            )
+
+        return [each if stays(each) else record(_free_numbers(owner)[0], *each[1:3]) for each in records]
+
+    root = top(message_type, data)
+    sites = (site for site in root.walk() if site.message_type.name)  # An unknown group has no type.
+    is_unknown = any(each[0] not in site.message_type.fields for site in sites for each in site.records)
+    return data if is_unknown else rewrite(root, edit)
 
 
 def _with_every_wire_type(

@@ -1,6 +1,7 @@
 """Simpler versions of an encoding. They keep its layout, since that may be the cause."""
 
 from collections.abc import Iterator
+from itertools import count
 from typing import TypeVar
 
 from conformance.formats.protobuf.codec.editing import Site, top
@@ -23,6 +24,8 @@ from conformance.model.errors import MalformedError
 
 T = TypeVar("T")
 
+_ONE_BYTE_NUMBERS = 15
+
 
 def smaller(message_type: MessageType, data: bytes) -> Iterator[bytes]:
     """First removes records, a level at a time, then simplifies what they hold."""
@@ -38,6 +41,9 @@ def smaller(message_type: MessageType, data: bytes) -> Iterator[bytes]:
                 yield site.rebuilt(each[2])
             for simpler in _simpler(field, each):
                 yield site.replacing(place, place + 1, simpler)
+            if each[0] not in site.message_type.fields and each[0] > _ONE_BYTE_NUMBERS:
+                lowest = next(number for number in count(1) if number not in site.message_type.fields)
+                yield site.replacing(place, place + 1, record(lowest, *each[1:3])[3])
 
 
 def _fewer_records(site: Site) -> Iterator[bytes]:
@@ -66,9 +72,9 @@ def _fewer_records(site: Site) -> Iterator[bytes]:
         yield from (without([place]) for place in optional)
 
 
-def _part_sizes(count: int) -> list[int]:
-    sizes = [-(-count // parts) for parts in (8, 2, 4, 16, 32)]
-    return list(dict.fromkeys([1, *sizes] if count <= 16 else sizes)) if count > 1 else []
+def _part_sizes(total: int) -> list[int]:
+    sizes = [-(-total // parts) for parts in (8, 2, 4, 16, 32)]
+    return list(dict.fromkeys([1, *sizes] if total <= 16 else sizes)) if total > 1 else []
 
 
 def _simpler(field: Field | None, each: WireRecord) -> Iterator[bytes]:

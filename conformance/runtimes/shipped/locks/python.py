@@ -87,11 +87,15 @@ def _only_pin(entries: Sequence[Dependency], environment: Mapping[str, str]) -> 
 
 
 def _require_current(pin: Dependency, wanted: Sequence[Dependency]) -> None:
-    own = [each for each in wanted if each.name == pin.name and each.file.name == "pyproject.toml"]
-    if own and not any(each.versions.contains(pin.pin, prereleases=True) for each in own):
-        raise UnknownVersionError(
-            f"{pin.file} has {pin.pin}, but {own[0].file} asks for {pin.name}{own[0].versions}"
-        )
+    for name in ("pyproject.toml", "requirements.txt"):
+        own = [each for each in wanted if each.name == pin.name and each.file.name == name]
+        # A requirements.txt beside a lock file is often an old export of it.
+        if name != "pyproject.toml" and pin.file.name in LOCK_FILES:
+            continue
+        if own and not any(each.versions.contains(pin.pin, prereleases=True) for each in own):
+            raise UnknownVersionError(
+                f"{pin.file} has {pin.pin}, but {own[0].file} asks for {pin.name}{own[0].versions}"
+            )
 
 
 def _with_facts(

@@ -109,8 +109,8 @@ def _pipfile(file: Path) -> Iterator[Dependency]:
 def _pyproject(file: Path) -> Iterator[Dependency]:
     table = read_toml(file)
     project, tools = table.get("project", {}), table.get("tool", {})
-    uv, extras = tools.get("uv", {}), project.get("optional-dependencies", {}).values()
-    lists = [project.get("dependencies", ()), *extras]
+    uv = tools.get("uv", {})
+    lists = [project.get("dependencies", ())]  # An extra is an offer, and locks nothing.
     lists += [uv.get("constraint-dependencies", ()), uv.get("override-dependencies", ())]
     yield from (each for lines in lists for line in lines for each in _requirement(file, line))
     for name, entries in tools.get("poetry", {}).get("dependencies", {}).items():
