@@ -124,9 +124,9 @@ def _fields(body, adders):
     unions = {name: union for union, name in _UNION_VECTOR.findall(body)}
     for gives, name in _GETTER.findall(body):
         if adders is None or name in adders:
-            fields.append(
-                Field(name, gives.strip(), adders[name] if adders else "", [], unions.get(name, ""))
-            )
+            # The name of a single union may end in `Vector` too.
+            union = unions.get(name, "") if "Offset<void>" in gives else ""
+            fields.append(Field(name, gives.strip(), adders[name] if adders else "", [], union))
         elif fields and name.startswith((f"{fields[-1].accessor}_as_", f"{fields[-1].accessor}_nested_root")):
             fields[-1].typed_accessors.append(name)
     return fields

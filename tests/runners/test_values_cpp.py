@@ -13,13 +13,14 @@ struct Point { x: short; }
 struct Grid { flags: [bool:2]; sizes: [Size:2]; points: [Point:2]; origin: Point; }
 table Row { name: string (key); }
 union Part { Row, Point, text: string }
+union IndexVector { Row }
 """
 # The types without a namespace have the names of the runner's own.
 FLATBUFFERS = """
 include "parts.fbs";
 struct S { a: int; }
 table T { s: S (native_inline); }
-table Value { class: int; builder: shop.parts.Grid; record: shop.parts.Part; }
+table Value { class: int; builder: shop.parts.Grid; record: shop.parts.Part; index: shop.parts.IndexVector; }
 table Root { rows: [shop.parts.Row]; }
 """
 # A Root whose rows are named "a\0b" and "a\0c".
