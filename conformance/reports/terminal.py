@@ -1,6 +1,8 @@
 """Reports for a terminal. Users' text is only ever put into `Text`, which reads no markup."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from rich.console import Console
 from rich.text import Text
@@ -37,6 +39,7 @@ _STYLES = {
 _GAP = "  "
 _SCREEN_LINES = 60
 _MOST_IN_FULL = 3
+_RUNNERS_WIDTH = 36
 _SPAN_BYTES_PER_LINE = 12
 _MOST_SPAN_BYTES = 4 * _SPAN_BYTES_PER_LINE
 
@@ -80,13 +83,30 @@ def _worst_first(failing: Sequence[RootCause], room: int) -> list[list[Text]]:
 
 
 def _one_liners(roots: Sequence[RootCause]) -> Iterator[Text]:
+    """Runtimes with the same loss in the same fields share a line."""
     yield Text(f"{counted(len(roots), 'more failing finding')} (--verbose shows each in full)", "bold")
-    table = []
+    alike = defaultdict(list)
     for _, whole, _ in roots:
-        where, text = map(printable, gist(whole))
-        style = "green" if whole.fix else ""
-        table.append([Text(printable(headline(whole)), "red"), Text(where), Text(text, style)])
+        alike[whole.verdict, whole.cause, frozenset(whole.fields or whole.types), gist(whole)].append(whole)
+    table = []
+    for findings in alike.values():
+        first = findings[0]
+        where, text = map(printable, gist(first))
+        for runners in _joined([each.runner for each in findings]):
+            title = printable(headline(replace(first, runner=runners)))
+            table.append([Text(title, "red"), Text(where), Text(text, "green" if first.fix else "")])
     yield from _aligned(table, indent=_GAP)
+
+
+def _joined(runners: Sequence[str]) -> list[str]:
+    """As many to a line as keep the column narrow."""
+    lines = [runners[0]]
+    for runner in runners[1:]:
+        if len(longer := f"{lines[-1]}, {runner}") <= _RUNNERS_WIDTH:
+            lines[-1] = longer
+        else:
+            lines.append(runner)
+    return lines
 
 
 def _concern_lines(report: Report) -> Iterator[Text]:
