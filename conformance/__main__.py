@@ -1,8 +1,10 @@
+import gc
 import sys
 
 
 def main() -> None:
     """Imports take long enough for a Ctrl-C to land in them."""
+    gc.set_threshold(200_000)  # Imports and schemas make many objects, and hardly any garbage.
     try:
         from conformance import cli
 

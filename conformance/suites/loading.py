@@ -1,7 +1,10 @@
 """Loads suites: their schemas, goldens and real files, and the checks that they get."""
 
 import codecs
+import os
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -37,6 +40,14 @@ class OpenSchema:
 
     def _read(self) -> Schema:
         return read_schema(self._suite, self._compilers)
+
+    @property
+    def format_name(self) -> str:
+        return format_of(self._suite.schemas[0]).name
+
+    def load(self) -> None:
+        """For threads: before Python 3.12, all instances take turns in a cached property."""
+        self.schema = self._read()
 
     @cached_property
     def schema(self) -> Schema:
@@ -160,13 +171,25 @@ def load_suites(suites: Sequence[Suite], settings: Settings) -> list[LoadedSuite
             _require_check(name, f"--{key}" if key in settings.given else f"{settings.file}: {key}")
     compilers = Compilers(settings.compilers)
     opened = [OpenSchema(suite, compilers) for suite in suites]
-    schemas = [each.schema for each in opened]
+    schemas = _schemas(opened)
     for name in settings.types:
         if not any(matching_types(schema, name) for schema in schemas):
             nearest = max(range(len(suites)), key=lambda at: bool(suggestion(name, schemas[at].all_types)))
             find_type(schemas[nearest], name, suites[nearest].target)
     loaded = [_load(suite, each, compilers, settings) for suite, each in zip(suites, opened, strict=True)]
     return [each for each in loaded if each.types or not settings.types]
+
+
+def _schemas(opened: Sequence[OpenSchema]) -> list[Schema]:
+    """Compilers run side by side. Each format's first schema goes alone, since it may have to install one."""
+    by_format: dict[str, list[OpenSchema]] = defaultdict(list)
+    for each in opened:
+        by_format[each.format_name].append(each)
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        for first, *others in by_format.values():
+            first.load()
+            list(threads.map(OpenSchema.load, others))
+    return [each.schema for each in opened]
 
 
 def _load(suite: Suite, opened: OpenSchema, compilers: Compilers, settings: Settings) -> LoadedSuite:

@@ -55,6 +55,7 @@ def identifier(table, data, _framing):
 
 OPERATIONS = {"roundtrip": roundtrip, "read": read, "build": build, "identifier": identifier}
 
-if __name__ == "__main__":
+
+def main():
     use_generated_names()
     serve(TABLES.get, OPERATIONS)

@@ -88,8 +88,11 @@ class BatchRun:
         for check in self._checks:
             if isinstance(check, ValueCheck) and check.applies_to(case):
                 self._inspected.append(replace(case, check=check))
-        for check in self._wanted:
-            self._cases += self._without_skips(check, case.type, [check.adopt(case)])
+        self._cases += self._adopted(case)
+
+    def _adopted(self, case: ValidCase) -> list[Case]:
+        made = (self._without_skips(check, case.type, [check.adopt(case)]) for check in self._wanted)
+        return [each for cases in made for each in cases]
 
     def run(self, referenced: bool) -> Report:
         """Unless `referenced`, the compiler gets only the golden cases."""
@@ -244,9 +247,8 @@ class BatchRun:
         # The long values are for `read` and `build` too, even where their round trips are left out.
         for check in dict.fromkeys([self._suite.check_named(ExtremesCheck.name), *self._wanted]):
             cases += self._without_skips(check, type_name, check.own_cases(type_name))
-        extremes = [case for case in cases if case.name == ADOPTED and isinstance(case, ValidCase)]
-        for check in self._wanted:
-            cases += self._without_skips(check, type_name, map(check.adopt, extremes))
+        for case in [case for case in cases if case.name == ADOPTED and isinstance(case, ValidCase)]:
+            cases += self._adopted(case)
         return cases
 
     def _add_stored(self, stored: Stored) -> None:

@@ -41,6 +41,7 @@ from conformance.model.sites import Site
 from conformance.model.value_texts import ValueText
 
 _REMEMBERED_VALUES, _LARGEST_REMEMBERED = 1024, 1 << 14
+_REMEMBERED_LONG_VALUES = 1
 
 
 def _is_open(field: Field) -> bool:
@@ -63,6 +64,7 @@ class ProtobufSchema:
         self.generator = Generator(lambda: (self.message_types[name] for name in self.types))
         self._reference = Reference(self.files)
         self._remembered = lru_cache(_REMEMBERED_VALUES)(partial(read_value, writer=self.writer))
+        self._last_long = lru_cache(_REMEMBERED_LONG_VALUES)(partial(read_value, writer=self.writer))
         self._reaches_open = Reaches(lambda each: any(map(_is_open, each.fields.values())))
         self._value_reader = ValueReader(self.message_types, self._reference, self.writer, protoc)
 
@@ -102,7 +104,7 @@ class ProtobufSchema:
     def value_of(self, message_type: MessageType, data: bytes) -> Value:
         """Several checks take the same values in turn. Raises MalformedError."""
         if len(data) > _LARGEST_REMEMBERED:
-            return read_value(message_type, data, self.writer)
+            return self._last_long(message_type, data)
         return self._remembered(message_type, data)
 
     def reference(self, values: Sequence[tuple[str, Value]], compiler: Compiler) -> Sequence[Encoded]:

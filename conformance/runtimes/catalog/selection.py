@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping, Sequence
 from difflib import get_close_matches
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from conformance.files import bundled, read_text, read_toml, write_atomically
 from conformance.formats import FORMATS
@@ -40,7 +40,7 @@ def select_runners(
     """
     known = _runner_folders(folders)
     if names is None:
-        tables = {name: read_toml(folder / MANIFEST) for name, folder in known.items()}
+        tables = {name: _unless_optional(folder / MANIFEST) for name, folder in known.items()}
         # A project's runner that shadows a default one takes its place, or the gate would lose that runtime.
         for name, folder in _runner_folders(()).items():
             if folder != known[name]:
@@ -55,6 +55,12 @@ def select_runners(
     groups = {"all": list(known), "none": []}
     labels = dict.fromkeys(label for name in names for label in groups.get(name, [name]))
     return [_select(label, known) for label in labels]
+
+
+def _unless_optional(file: Path) -> dict[str, Any]:
+    """Most of our own runners are no default, and their long lists of losses are slow to parse."""
+    is_optional = file.is_relative_to(bundled("runners")) and "\ndefault = true" not in read_text(file)
+    return {} if is_optional else read_toml(file)
 
 
 def list_runners(folders: Sequence[Path] = ()) -> list[Listing]:

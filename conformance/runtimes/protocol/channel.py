@@ -1,6 +1,7 @@
 """The pipes to one running program, with limits on how long it may take and how much it may say."""
 
 import contextlib
+import fcntl
 import os
 import selectors
 import subprocess
@@ -15,6 +16,7 @@ from conformance.model.errors import ConformanceError
 from conformance.runtimes.protocol.launch import Launch, environment
 
 _CHUNK_BYTES = 1 << 16
+_PIPE_BYTES = 1 << 18
 _STDERR_TAIL_BYTES = 2000
 _STDERR_FLOOD_BYTES = 16 << 20
 _TICK_SECONDS = 0.2
@@ -69,6 +71,10 @@ class Channel:
         self._in, self._out, self._err = (cast(IO[bytes], pipe).fileno() for pipe in pipes)
         for descriptor in (self._in, self._out, self._err):
             os.set_blocking(descriptor, False)
+        # With more room, long values take fewer turns. Only Linux offers it, and only up to a user's quota.
+        with contextlib.suppress(AttributeError, OSError):
+            for descriptor in (self._in, self._out):
+                fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         self._selector = selectors.PollSelector()
         self._selector.register(self._out, selectors.EVENT_READ, self._read_stdout)
         self._selector.register(self._err, selectors.EVENT_READ, self._read_stderr)

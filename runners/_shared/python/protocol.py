@@ -7,6 +7,7 @@ import sys
 
 DONE, REFUSED, SKIPPED = range(3)
 U32 = struct.Struct("<I")
+HEAD = struct.Struct("<BI")
 
 
 def serve(find_type, operations):
@@ -15,26 +16,29 @@ def serve(find_type, operations):
     An operation is called with what `find_type` gave, the input and the argument.
     It returns the output and the note, or raises the runtime's refusal.
     """
-    source = sys.stdin.buffer
+    source = os.fdopen(sys.stdin.fileno(), "rb", buffering=1 << 16)
     # Pure Python makes many small objects for each message, and the collector would keep visiting them.
     gc.freeze()
     gc.set_threshold(50_000)
+    gc.enable()
 
-    def read_u32():
-        return U32.unpack(source.read(4))[0]
+    read, unpack = source.read, U32.unpack
+
+    def read_frame():
+        return read(unpack(read(4))[0])
 
     # Buffered even under PYTHONUNBUFFERED.
     with os.fdopen(sys.stdout.fileno(), "wb", buffering=1 << 16) as sink:
         sink.write(frame(b"conformance 1"))
         sink.flush()
         while source.peek(1):
-            operation = operations.get(source.read(read_u32()).decode())
-            found = find_type(source.read(read_u32()).decode())
-            for _ in range(read_u32()):
-                data = source.read(read_u32())
-                argument = source.read(read_u32())
-                status, output, note = answer(operation, found, data, argument)
-                sink.write(bytes([status]) + frame(output) + frame(note.encode(errors="replace")))
+            operation = operations.get(read_frame().decode())
+            found = find_type(read_frame().decode())
+            for _ in range(*unpack(read(4))):
+                status, output, note = answer(operation, found, read_frame(), read_frame())
+                sink.write(HEAD.pack(status, len(output)))
+                sink.write(output)
+                sink.write(frame(note.encode(errors="replace")))
             sink.flush()
 
 

@@ -8,7 +8,7 @@ schema, sweeps are also repeated wherever a table is nested, two levels down.
 import math
 from array import array
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from random import Random
 from typing import Any
 
@@ -46,6 +46,7 @@ class Sweep:
         self._generator = generator
         self._type_graph = generator.type_graph
         self._lengths: dict[tuple[Field, Type, int], int] = {}
+        self._edge_steps = cache(self._count_edge_steps)
         self._repeated_levels = 2 if len(checked) <= _FEW_TABLES and not brief else 0
         self._adopted: set[tuple[Field, Type]] = set()
         seen, waiting = {table.name for table in checked}, [(table, 1) for table in checked]
@@ -137,7 +138,7 @@ class Sweep:
         count = len(self.settable(record))
         return self._edge_steps(record, depth) + (0 if depth or count < 2 else (count - 1).bit_length())
 
-    def _edge_steps(self, record: Record, depth: int) -> int:
+    def _count_edge_steps(self, record: Record, depth: int) -> int:
         return max((self._length(field, field.type, depth) for field in self.settable(record)), default=0)
 
     def settable(self, record: Record) -> list[Field]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from conformance.formats.flatbuffers.wire.types import (
     Field,
@@ -39,6 +39,7 @@ class TypeGraph:
     """A type's height is the depth of its smallest value: infinite for a table that requires itself."""
 
     def __init__(self, tables: Iterable[Table]) -> None:
+        self.settable = cache(self._settable)
         self._heights: dict[Table, float] = dict.fromkeys(_reachable(tables), math.inf)
         self.requires_flexbuffer = any(
             field.flexbuffer and field.required for table in self._heights for field in table.fields
@@ -92,7 +93,7 @@ class TypeGraph:
         possible = [tag for tag, member in union.members.items() if self.height(member) < math.inf]
         return sorted(possible, key=lambda tag: self.height(union.members[tag]))
 
-    def settable(self, table: Table) -> list[Field]:
+    def _settable(self, table: Table) -> list[Field]:
         """Tags go with their unions, and flexbuffers are not generated unless they are required."""
         return [
             field

@@ -1,8 +1,11 @@
 """What the ProtoJSON checks share. A case holds its value in binary; only that value counts."""
 
+from functools import lru_cache
+
 from conformance.formats.protobuf.checks.base import ProtobufCheck
 from conformance.formats.protobuf.codec.protojson import read_json, write_json
-from conformance.formats.protobuf.wire.types import EXTENSION
+from conformance.formats.protobuf.compare.diff import diff
+from conformance.formats.protobuf.wire.types import EXTENSION, MessageType
 from conformance.model.checks import Case, Concern, Skip, ValidCase
 from conformance.model.choices import Choices
 from conformance.model.differences import Attribution, Difference, Scope
@@ -37,15 +40,25 @@ class JsonCheck(ProtobufCheck):
     def without(self, case: ValidCase, culprit: Attribution) -> tuple[bytes, bytes]:
         return super().without(case, culprit._replace(cause=culprit.cause.through(Encoding.BINARY)))
 
+    def printed(self, case: ValidCase) -> bytes | Skip:
+        """Python's own ProtoJSON of the value, if that keeps it."""
+        return _printed(case.value.message_type, case.expected)
+
     def _obstacle(self, case: ValidCase) -> Skip | None:
-        message_type = case.value.message_type
-        try:
-            returned = read_json(message_type, write_json(message_type, case.value.message))
-        except ConformanceError:
-            return Skip("ProtoJSON cannot express the value")
-        if self.failures(case, returned.SerializePartialToString()):
-            return Skip("Python's own ProtoJSON changes the value")
-        return None
+        return printed if isinstance(printed := self.printed(case), Skip) else None
+
+
+@lru_cache(maxsize=4096)
+def _printed(message_type: MessageType, data: bytes) -> bytes | Skip:
+    """Both checks ask this of each value."""
+    try:
+        text = write_json(message_type, message_type.message_class.FromString(data))
+        returned = read_json(message_type, text).SerializePartialToString()
+    except ConformanceError:
+        return Skip("ProtoJSON cannot express the value")
+    if any(each.verdict.fails() for each in diff(message_type, data, returned)):
+        return Skip("Python's own ProtoJSON changes the value")
+    return text.encode()
 
 
 def _kind(kind: str, scope: Scope) -> str:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from conformance.formats.protobuf.checks.json_base import JsonCheck
-from conformance.formats.protobuf.codec.protojson import write_json
 from conformance.model.checks import Case, ValidCase
 from conformance.model.differences import Difference
 from conformance.model.requests import Answer, Encoding, Operation, Request
@@ -15,11 +14,9 @@ class JsonInput(JsonCheck):
     operation = Operation("from-json", "Parses the input as ProtoJSON, and encodes it.", takes=Encoding.JSON)
 
     def request(self, case: Case) -> Request:
-        if not isinstance(case, ValidCase):
-            return super().request(case)
-        if case.sent is None:
-            case.sent = write_json(case.value.message_type, case.value.message).encode()
-        return Request(self.operation.name, case.type, case.sent)
+        if isinstance(case, ValidCase) and isinstance(text := self.printed(case), bytes):
+            return Request(self.operation.name, case.type, text)
+        return super().request(case)
 
     def compare(self, case: ValidCase, answer: Answer) -> Sequence[Difference]:
         return self.failures(case, answer.output)

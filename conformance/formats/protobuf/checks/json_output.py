@@ -25,6 +25,8 @@ class JsonOutput(JsonCheck):
             message = read_json(case.value.message_type, answer.output, read_real)
             return self.failures(case, message.SerializePartialToString())
 
+        if answer.output == self.printed(case):
+            return []
         try:
             found = read_with(float)
             if any(each.kind in ("float", EXTENSION) for each in found):
