@@ -62,9 +62,13 @@ CHECKS = {"Swapped": {"read", "build"}, "Grown": {"read", "build"}, "Nested": {"
 # Java has no unsigned long, so its FlatBuffers code is the same for both.
 SAME_CODE = {("flatbuffers-java", "Unsigned")}
 
+# The default plugin of gogoproto loses the presence of proto2's scalars, stale or not.
+LABELS = [
+    "gogoproto+gogofast" if runner.name == "gogoproto" else runner.label for runner in select_runners(["all"])
+]
 RUNNERS = [
     pytest.param(runner, id=runner.name, marks=() if runner.installed else pytest.mark.toolchains)
-    for runner in select_runners(["all"])
+    for runner in select_runners(LABELS)
 ]
 
 
