@@ -27,6 +27,7 @@ EXTRAS = {
         PROTO3 + 'import "google/protobuf/any.proto"; message T { google.protobuf.Any any = 1; }': [
             b"\x0a\x00"
         ],
+        PROTO3 + 'import "google/protobuf/struct.proto"; message T { google.protobuf.Struct s = 1; }': [],
     },
     "gogoproto": {
         GOGO + "message T { google.protobuf.Timestamp t = 1 "
@@ -47,6 +48,7 @@ EXTRAS = {
     "protobuf-es": {
         WRAPPERS + "message T { google.protobuf.StringValue text = 1; }": [],
         PROTO3 + 'import "google/protobuf/struct.proto"; message T { google.protobuf.Struct s = 1; }': [],
+        PROTO3 + "message T { T t = 1; string s = 2; }": [],
     },
     "protobufjs": {PROTO3 + "message T { map<fixed64, bool> m = 1; }": [b"\x0a\x0b\x0912345678\x10\x01"]},
     "rust-protobuf": {
@@ -54,6 +56,7 @@ EXTRAS = {
             bytes.fromhex("0a0b 10ffffffffffffffffff01")
         ],
         PROTO3 + "message T { repeated int64 packed = 1; }": [],
+        'syntax = "proto2"; message T { extensions 1; } extend T { optional int32 n = 1 [default = 7]; }': [],
     },
     "vtprotobuf": {
         'syntax = "proto2"; message T { optional int32 n = 1; extensions 2; optional int32 late = 3; } '
@@ -72,6 +75,7 @@ EXTRAS = {
         ]
     },
     "flatbuffers-java": {"table E { k: long (key); } table T { rows: [E]; }": []},
+    "flatbuffers-rust": {"enum E: byte { type } table T { e: E; }": []},
     "flatbuffers-python": {
         "table T { next: T; type: string; numbers: [long]; }": [],
         "struct S { x: int; } union U { S } table T { u: U; }": [],
@@ -79,7 +83,12 @@ EXTRAS = {
 }
 # Cases that chance seldom comes upon.
 REPLAYS = {
-    "csharp": ["extra1.proto,T,csharp,merge,0a030a0161,0a00"],
+    "csharp": [
+        "extra1.proto,T,csharp,merge,0a030a0161,0a00",
+        "extra1.proto,T,csharp,malformed,0a02",
+        "extra2.proto,T,csharp,json-input,0a00",
+    ],
+    "protobuf-es": ["extra2.proto,T,protobuf-es,malformed,0a02120161"],
     "flatbuffers-rust": [
         "flatbuffers_features,features.Unions,flatbuffers-rust,damaged,"
         "100000000c000c00000000000700080010000000000000030800000004000400,00"
