@@ -133,7 +133,7 @@ def test_a_project_on_protobuf_3_20(project, check_shipped):
     generate("app/src/shop", ".", schema, protoc="3.21.12")
     report = check_shipped(schema, "shipped", cases=3)
     assert not report.failures
-    assert any(each.cases for each in report.results if each.runner == "python-pure:app/src/shop")
+    assert any(each.cases for each in report.results if each.runner == "python-pure:app")
     assert "use python-pure" in problem(schema, "python-upb:app")
 
 

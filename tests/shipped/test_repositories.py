@@ -59,11 +59,12 @@ def test_stale_code_in_any_of_six_languages_turns_the_gate_red(project, cli, sna
 
 def copy_module(module: str, folder: str) -> None:
     go = shutil.which("go") or pytest.skip("no Go on PATH")
-    said = subprocess.run([go, "mod", "download", "-json", module], stdout=subprocess.PIPE, check=True).stdout
+    # Away from the copy, whose go.work names modules that are not there yet.
+    command = [go, "mod", "download", "-json", module]
+    said = subprocess.run(command, cwd=Path.cwd().parent, stdout=subprocess.PIPE, check=True).stdout
     source = Path(json.loads(said)["Dir"])
-    for file in filter(
-        Path.is_file, source.rglob("*")
-    ):  # The module cache is read-only, and so would a copy be.
+    # The module cache is read-only, and so would a copy of its folders be.
+    for file in filter(Path.is_file, source.rglob("*")):
         (copy := folder / file.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, copy)
 
