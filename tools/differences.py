@@ -62,7 +62,7 @@ def _example(finding: Finding) -> str:
         return f"`{data.hex()}`" if len(data) <= 32 else f"`{data[:24].hex()}...`"
 
     # Where a runtime keeps its input's layout, that shows only beside protoc's.
-    first = finding.expected if finding.input == finding.actual else finding.input
+    first = (finding.input == finding.actual and finding.expected) or finding.input
     if finding.verdict == "unsupported":
         return f"the suite `{finding.suite}`"
     if finding.check == "build-malformed":

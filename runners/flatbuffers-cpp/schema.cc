@@ -1,6 +1,5 @@
 // The generated headers come first, so that nothing of ours can keep them from compiling.
 #include "includes.inc"
-
 #include "runner.h"
 
 namespace conformance_runner {
