@@ -5,15 +5,6 @@ import (
 	"strings"
 )
 
-// A field is how a program gets at one field of a message, which is a pointer to a generated struct.
-type field struct {
-	name   string
-	goType reflect.Type // What get gives and set takes.
-	get    func(message reflect.Value) reflect.Value
-	set    func(message, value reflect.Value)
-	has    func(message reflect.Value) bool // Nil for a field without presence.
-}
-
 // nothing is what get gives where a program gets no value.
 var nothing = reflect.ValueOf((*struct{})(nil))
 

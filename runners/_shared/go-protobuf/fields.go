@@ -7,15 +7,6 @@ import (
 	"strings"
 )
 
-// A field is how a program gets at one field of a message, which is a pointer to a generated struct.
-type field struct {
-	name   string
-	goType reflect.Type // What get gives and set takes.
-	get    func(message reflect.Value) reflect.Value
-	set    func(message, value reflect.Value)
-	has    func(message reflect.Value) bool // Nil for a field without presence.
-}
-
 // A declaration is a struct field with a `protobuf` tag.
 type declaration struct {
 	reflect.StructField
