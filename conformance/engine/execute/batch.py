@@ -91,8 +91,10 @@ class BatchRun:
         self._cases += self._adopted(case)
 
     def _adopted(self, case: ValidCase) -> list[Case]:
-        made = (self._without_skips(check, case.type, [check.adopt(case)]) for check in self._wanted)
-        return [each for cases in made for each in cases]
+        cases: list[Case] = []
+        for check in self._wanted:
+            cases += self._without_skips(check, case.type, [check.adopt(case)])
+        return cases
 
     def run(self, referenced: bool) -> Report:
         """Unless `referenced`, the compiler gets only the golden cases."""
